@@ -159,6 +159,7 @@ def test_the_solvers_key_covers_its_constants_and_intrinsics_and_no_report(monke
 
     read, read_bytes = set(), Path.read_bytes
     monkeypatch.setattr(Path, "read_bytes", lambda path: read.add(path) or read_bytes(path))
+    jit._survey.cache_clear()
     jit.kernel()(descend.py_func)
     assert {"lanes.py", "families.py", "losses.py", "jit.py"} <= {path.name for path in read}
     assert not any(path.is_relative_to(jit.PACKAGE / "report") for path in read)

@@ -7,7 +7,7 @@ import re
 import stat
 import sys
 import uuid
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
@@ -23,7 +23,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 PACKAGE = Path(__file__).parents[1]
 # Beside the bytecode, so whoever can write here can already change what the package runs.
 OWN_FOLDER = PACKAGE / "__pycache__" / "kernels"
-IMPORT = re.compile(r"^[ \t]*(?:from ([\w.]+) )?import (\([^)]*\)|.*)", re.MULTILINE)
+IMPORT = re.compile(r"\n[ \t]*+(?:from ([\w.]+) )?import (\([^)]*\)|.*)")
 DIGEST_LENGTH = 16
 
 
@@ -174,29 +174,39 @@ def _remove_stale(folder: Path) -> None:
 
 def _prefix(module: str) -> str:
     """The module's name, and a digest of its source and of all that it imports from the package."""
-    sources: dict[Path, bytes] = {}
+    digests: dict[Path, str] = {}
     waiting = [_source_file(module)]
     while waiting:
-        if (file := waiting.pop()) and file not in sources:
-            sources[file] = file.read_bytes()
-            waiting += _imported_files(file, sources[file])
-    return f"{module}-{_digest(b''.join(sources.values()))}-"
+        if (file := waiting.pop()) and file not in digests:
+            status = file.stat()
+            digests[file], imported = _survey(file, status.st_mtime_ns, status.st_size)
+            waiting += imported
+    return f"{module}-{_digest(''.join(digests.values()).encode())}-"
 
 
 @cache
-def _imported_files(file: Path, source: bytes) -> list[Path | None]:
+def _survey(file: Path, *_version: int) -> tuple[str, list[Path | None]]:
+    """A source's digest and the files that it imports. Many kernels ask about the same source."""
+    source = file.read_bytes()
+    return _digest(source), list(_imported_files(file, source.decode()))
+
+
+def _imported_files(file: Path, source: str) -> Iterator[Path | None]:
     """Found by pattern, since parsing the sources would slow every start."""
-    files = []
-    for origin, names in IMPORT.findall(source.decode()):
+    for origin, names in IMPORT.findall(f"\n{source}"):
         if level := len(origin) - len(origin.lstrip(".")):
             package = file.parents[level - 1].relative_to(PACKAGE.parent).parts
             origin = ".".join([*package, origin[level:]]).rstrip(".")
-        for name in re.findall(r"[\w.]+|\*", names):
-            # A name is a module of its own, or something in the module that it comes from.
-            files.append(_source_file(f"{origin}.{name}".lstrip(".")) or _source_file(origin))
-    return files
+        home = _source_file(origin)
+        if home and home.name != "__init__.py":
+            yield home
+        elif home or not origin:
+            # A name is a module of its own, or something in the package that it comes from.
+            for name in re.findall(r"[\w.]+|\*", names):
+                yield _source_file(f"{origin}.{name}".lstrip(".")) or home
 
 
+@cache
 def _source_file(module: str) -> Path | None:
     package, *parts = module.split(".")
     if package != PACKAGE.name:
