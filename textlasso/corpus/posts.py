@@ -24,6 +24,7 @@ from textlasso.support.arrow import (
     matching,
     one_of,
     strings,
+    take,
 )
 from textlasso.support.english import quote
 from textlasso.support.errors import InputError
@@ -70,7 +71,7 @@ class Posts:
         )
         for other in others:
             needs_gap = ~is_blank(first) & ~is_blank(other) & (not self.pretokenized)
-            gaps = strings(["", "\n\n"]).take(needs_gap.astype(np.int8))
+            gaps = take(strings(["", "\n\n"]), needs_gap.astype(np.int64))
             first = pc.binary_join_element_wise(first, other, gaps)
         return first, removed & is_blank(first) if others else removed
 

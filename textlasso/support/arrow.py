@@ -1,13 +1,18 @@
-"""Arrays of strings in Arrow: building them, asking about them and cutting them into batches."""
+"""Arrays of strings in Arrow: building them, asking about them and cutting them into batches.
+
+Values pass to and from Arrow here, as buffers. Its own converters (`pa.array`, `pa.scalar`,
+`to_numpy`, `np.asarray`) import pandas, which would add a tenth of a second to every command.
+"""
 
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import Any, TypeAlias
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from textlasso.support.arrays import Bools, Ints
+from textlasso.support.arrays import Bools, Floats, Ints
 
 Strings: TypeAlias = Any  # an Arrow array of strings with no nulls; pyarrow ships no types
 
@@ -18,11 +23,28 @@ TOKEN_END = "\x1f"
 
 def strings(values: Iterable[str]) -> Strings:
     encoded = [value.encode(errors="replace") for value in values]  # JSON can hold half an emoji
-    return pa.array(encoded, pa.large_binary()).view(pa.large_string())  # no second check of UTF-8
+    offsets = np.fromiter(chain([0], map(len, encoded)), np.int64, len(encoded) + 1).cumsum()
+    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded))]
+    return pa.Array.from_buffers(pa.large_string(), len(encoded), buffers)
+
+
+def from_numpy(values: Bools | Ints) -> Any:
+    is_bits = values.dtype == bool
+    data = np.packbits(values, bitorder="little") if is_bits else np.ascontiguousarray(values)
+    kind = pa.from_numpy_dtype(values.dtype)
+    return pa.Array.from_buffers(kind, len(values), [None, pa.py_buffer(data)])
 
 
 def integers(array: Any) -> Ints:
-    return np.asarray(array, dtype=np.int64)
+    return np.asarray(np.from_dlpack(array), dtype=np.int64)
+
+
+def floats(array: Any) -> Floats:
+    return np.asarray(np.from_dlpack(array.cast(pa.float64())))
+
+
+def bools(array: Any) -> Bools:
+    return np.from_dlpack(array.cast(pa.uint8())).astype(bool)
 
 
 def byte_lengths(cells: Strings) -> Ints:
@@ -30,28 +52,28 @@ def byte_lengths(cells: Strings) -> Ints:
 
 
 def is_blank(cells: Strings) -> Bools:
-    blank: Bools = (byte_lengths(cells) == 0) | (integers(pc.utf8_is_space(cells)) == 1)
+    blank: Bools = (byte_lengths(cells) == 0) | bools(pc.utf8_is_space(cells))
     return blank
 
 
 def matching(cells: Strings, pattern: str) -> Bools:
-    return np.array(pc.match_substring_regex(cells, pattern), dtype=bool)
+    return bools(pc.match_substring_regex(cells, pattern))
 
 
 def one_of(cells: Strings, values: Iterable[str]) -> Bools:
-    return np.array(pc.is_in(cells, strings(values)), dtype=bool)
+    return bools(pc.is_in(cells, strings(values)))
 
 
 def keep_where(cells: Strings, wanted: Bools) -> Strings:
-    return cells if wanted.all() else cells.filter(wanted)
+    return cells if wanted.all() else cells.filter(from_numpy(wanted))
 
 
 def change_where(cells: Strings, chosen: Bools, values: Iterable[str]) -> Strings:
-    return pc.replace_with_mask(cells, pa.array(chosen), strings(values))
+    return pc.replace_with_mask(cells, from_numpy(chosen), strings(values))
 
 
 def take(cells: Strings, indices: Ints) -> Strings:
-    return cells.take(np.asarray(indices, dtype=np.int64))
+    return cells.take(from_numpy(np.asarray(indices, dtype=np.int64)))
 
 
 def distinct(parts: Iterable[Strings]) -> tuple[Strings, Ints]:

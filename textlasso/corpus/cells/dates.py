@@ -95,7 +95,8 @@ def parse_dates(keys: Strings, day_first: bool) -> Floats:
     stamps = pc.replace_substring_regex(pc.ascii_upper(keep_where(keys, iso)), r"(Z|\+.*)$", "")
     days = np.empty(len(keys))
     try:
-        days[iso] = integers(stamps.cast(pa.timestamp("us"))) / (_DAY_SECONDS * 1e6)
+        microseconds = integers(stamps.cast(pa.timestamp("us")).cast(pa.int64()))
+        days[iso] = microseconds / (_DAY_SECONDS * 1e6)
     except pa.ArrowInvalid:  # a 30 February among them
         iso[:] = False
     days[~iso] = [_date(key, day_first) for key in keep_where(keys, ~iso).to_pylist()]

@@ -7,10 +7,9 @@ import math
 import re
 
 import numpy as np
-import pyarrow as pa
 
 from textlasso.support.arrays import Floats
-from textlasso.support.arrow import Strings, keep_where, matching
+from textlasso.support.arrow import Strings, floats, keep_where, matching
 
 _NUMBERS = {
     mark: re.compile(
@@ -27,7 +26,7 @@ def parse_numbers(keys: Strings, decimal_mark: str) -> Floats:
     fraction = r"(\.\d+)?" if decimal_mark == "." else ""
     plain = matching(keys, rf"^-?\d{{1,300}}{fraction}$")
     numbers = np.empty(len(keys))
-    numbers[plain] = keep_where(keys, plain).cast(pa.float64()).to_numpy()
+    numbers[plain] = floats(keep_where(keys, plain))
     numbers[~plain] = [_number(key, decimal_mark) for key in keep_where(keys, ~plain).to_pylist()]
     return numbers
 

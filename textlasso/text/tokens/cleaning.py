@@ -11,11 +11,10 @@ from functools import cache
 from html.entities import html5
 
 import numpy as np
-import pyarrow as pa
 import pyarrow.compute as pc
 
 from textlasso.support.arrays import Bools
-from textlasso.support.arrow import strings
+from textlasso.support.arrow import bools, from_numpy, matching, strings
 from textlasso.text.batches import Texts, spans_of
 from textlasso.text.tokens.rules import TokenRules
 
@@ -70,7 +69,7 @@ _CUT_QUOTE = re.compile(f"â€(?![\x80-\xbf{bytes(range(0x80, 0xA0)).decode('cp
 def clean(texts: Texts, rules: TokenRules) -> Texts:
     texts = _edit(texts, _holding(texts, "&"), _each(_unescape, if_matching=_ENTITY.pattern))
     if rules.repair_encoding:
-        beyond_ascii = ~np.asarray(pc.string_is_ascii(texts))
+        beyond_ascii = ~bools(pc.string_is_ascii(texts))
         texts = _edit(texts, beyond_ascii, _each(_repair, if_matching=_mojibake()))
     has_lines = _holding(texts, "\n")  # of its own: a tag breaks no word
     texts = _edit(texts, _holding(texts, "<"), lambda marked: _strip_tags(marked, rules.quotes))
@@ -101,7 +100,7 @@ def _edit(texts: Texts, chosen: Bools, change: Callable[[Texts], Texts]) -> Text
         return texts
     if chosen.all():
         return change(texts)
-    mask = pa.array(chosen)
+    mask = from_numpy(chosen)
     before = texts.filter(mask)
     after = change(before)
     return texts if after is before else pc.replace_with_mask(texts, mask, after.cast(texts.type))
@@ -111,7 +110,7 @@ def _each(change: Callable[[str], str], if_matching: str = "") -> Callable[[Text
     """A step that runs in Python."""
     return lambda texts: _edit(
         texts,
-        np.asarray(pc.match_substring_regex(texts, if_matching)),
+        matching(texts, if_matching),
         lambda chosen: strings(map(change, chosen.to_pylist())),
     )
 

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from textlasso.support.arrays import Bools, Ints
-from textlasso.support.arrow import TOKEN_END
+from textlasso.support.arrow import TOKEN_END, strings
 from textlasso.support.jit import kernel
 from textlasso.text.batches import Texts, spans_of
 from textlasso.text.languages import HIDDEN_MARKS, SEGMENTED
@@ -61,7 +61,7 @@ def _given_tokens(texts: Texts) -> Tokens:
     texts = pc.replace_substring(texts.cast(pa.large_string()), "\0", "\ufffd")
     spaced = pc.replace_substring_regex(texts, r"[\s\pZ\v\x85]+", TOKEN_END)
     texts = pc.if_else(pc.match_substring(texts, TOKEN_END), texts, spaced)
-    end, nothing = (pa.scalar(text, texts.type) for text in (TOKEN_END, ""))
+    end, nothing = strings([TOKEN_END, ""])
     prose = spans_of(pc.binary_join_element_wise(texts, end, nothing))
     ends = np.flatnonzero(prose.data[: prose.ends.max(initial=0)] == ord(TOKEN_END)) + 1
     starts = np.append(0, ends)[:-1]
