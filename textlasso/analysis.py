@@ -23,6 +23,7 @@ from textlasso.pipeline.validation import held_out_score_of
 from textlasso.report.folder import check_folder
 from textlasso.results.result import Result
 from textlasso.support import progress
+from textlasso.support.blas import one_blas_thread
 from textlasso.text import make_recipe
 from textlasso.variables.own_matrix import OwnMatrix
 
@@ -105,13 +106,14 @@ def analyze(
     keywords = dict(locals())
     del keywords["source"], keywords["matrix"], keywords["terms"]
     options = Options.parse(**keywords)
-    if matrix is None and terms is None:
-        return _analyze(source, options)
-    own = OwnFeatures.of(OwnMatrix.of(source, matrix, terms), options)
-    return _analyze(own.matrix.frame, own.options, own)
+    with one_blas_thread():
+        if matrix is None and terms is None:
+            return analyze_with(source, options)
+        own = OwnFeatures.of(OwnMatrix.of(source, matrix, terms), options)
+        return analyze_with(own.matrix.frame, own.options, own)
 
 
-def _analyze(source: Source, options: Options, own: OwnFeatures | None = None) -> Result:
+def analyze_with(source: Source, options: Options, own: OwnFeatures | None = None) -> Result:
     recipe, inputs = options.make(make_recipe), input_files(source, options)
     if options.out is not None:
         check_folder(options.out, options, inputs)

@@ -25,7 +25,7 @@ def test_the_command_and_the_function_take_the_same_options():
     defaults = {option.name: option.default for option in fields(Options)}
     _source, _matrix, _terms, *keywords = inspect.signature(analyze).parameters.values()
     assert {keyword.name: keyword.default for keyword in keywords} == defaults
-    assert set(inspect.signature(cli.fit).parameters) == {"sources", "json", *defaults}
+    assert {each.name for each in cli.fit.params} == {"sources", "json", *defaults}
 
 
 def test_help_is_grouped_by_topic_and_shows_the_defaults(run):
@@ -99,7 +99,7 @@ def test_context_shows_a_word_or_its_stem_by_class(run, tmp_path, word):
 
 def test_help_loads_no_numerical_library():
     imported = python("-X", "importtime", "-m", "textlasso", "--help").stderr
-    assert "typer" in imported and "numpy" not in imported
+    assert "click" in imported and "numpy" not in imported
 
 
 def test_only_the_first_process_compiles(posts_file, tmp_path):

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
+from click.testing import CliRunner
 from scipy.special import expit
-from typer.testing import CliRunner
 
 from textlasso.cli.app import app
 from textlasso.teaching.corpora import classes_differing_in_length

@@ -15,7 +15,8 @@ from rich.console import Console
 
 from tests.report.corpora import HOSTILE_CLASSES, HOSTILE_LABEL, with_finding, with_options
 from textlasso import analyze
-from textlasso.report.terminal import plain, print_context, print_result, result_text
+from textlasso.report.escaping import plain
+from textlasso.report.terminal import print_context, print_result, result_text
 from textlasso.report.words import word_lists
 from textlasso.support.formatting import signed_format
 from textlasso.text import Excerpt

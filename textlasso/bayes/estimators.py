@@ -16,6 +16,7 @@ from textlasso.bayes.sampling import sample_posterior
 from textlasso.bayes.specification import PriorLambda, PriorName, Regression, SamplerSettings
 from textlasso.families import GAUSSIAN, Family, family_of_classes
 from textlasso.support.arrays import Bools, Floats, Ints
+from textlasso.support.blas import one_blas_thread
 from textlasso.support.errors import InputError
 
 
@@ -54,6 +55,7 @@ class _BayesianLasso(BaseEstimator):
         tags.input_tags.sparse = True
         return tags
 
+    @one_blas_thread()
     def _sample(self, X: Any, y: Floats | Ints, family: Family, groups: Any) -> None:
         seed = self.random_state
         if not isinstance(seed, Integral):
@@ -77,7 +79,7 @@ class _BayesianLasso(BaseEstimator):
         self.converged_ = self.posterior_.converged
         self.lambda_ = float(np.median(self.draws_["lambda"]))
         if self.draws is None and not self.converged_:
-            warnings.warn(" ".join(self.posterior_.notes), ConvergenceWarning, stacklevel=3)
+            warnings.warn(" ".join(self.posterior_.notes), ConvergenceWarning, stacklevel=4)
 
     def _unpenalized_mask(self) -> Bools:
         mask = np.zeros(self.n_features_in_, dtype=bool)

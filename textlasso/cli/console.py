@@ -8,10 +8,8 @@ from contextlib import contextmanager
 from typing import Any
 
 from numba.core import event
-from rich.console import Console
-from rich.progress import BarColumn, Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
 
-from textlasso.report.terminal import plain
+from textlasso.report.escaping import plain
 from textlasso.support import progress
 from textlasso.support.errors import InputError
 
@@ -61,6 +59,9 @@ def _progress_shown() -> Iterator[None]:
         with progress.listening(_log_lines()):
             yield
         return
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
+
     columns = SpinnerColumn(), TextColumn("{task.description}"), BarColumn(), TimeElapsedColumn()
     with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
 

@@ -1,90 +1,57 @@
 """Turns the fields of `Options` into flags, and groups their help by topic."""
 
-import inspect
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from dataclasses import Field, fields
-from typing import Annotated, Any
+from typing import Any
 
-import typer
-from typer.core import TyperCommand
+import click
 
 from textlasso.options import OUTPUT, Form, Options, flag
 
-Command = Callable[..., None]
+
+class Flag(click.Option):
+    """A field of `Options`. It comes to its command as `analyze` takes it, or else as None."""
+
+    def __init__(self, option: Field[Any]) -> None:
+        self.form: Form = option.metadata["form"]
+        self.topic: str = option.metadata["topic"]
+        text, name = option.metadata["help"], flag(option.name)
+        if self.form.typed_as is bool:
+            # A switch that is not off by default can only be turned off.
+            self.sets = option.default is False
+            name = name if self.sets else f"--no-{name[2:]}"
+            details: dict[str, Any] = {"is_flag": True}
+        else:
+            text += " Repeatable." if self.form.repeatable else ""
+            text += "" if option.default in (None, ()) else f" [default: {option.default}]"
+            details = {"multiple": True, "type": self.form.typed_as, "metavar": self.form.metavar}
+        super().__init__([name, option.name], help=text, callback=self._as_keyword, **details)
+
+    def _as_keyword(self, _context: click.Context, _flag: click.Parameter, typed: Any) -> Any:
+        if not typed:
+            return None
+        if self.is_flag:
+            return self.sets
+        if len(typed) > 1 and not self.form.repeatable:
+            raise click.BadParameter("It is given more than once. Keep one.")
+        return list(typed) if len(typed) > 1 else typed[0]
 
 
-class GroupedCommand(TyperCommand):
-    """Typer groups help only through rich, whose import would double the time of --help."""
-
-    def format_options(self, ctx: Any, formatter: Any) -> None:
+class GroupedCommand(click.Command):
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         topics: dict[str, list[tuple[str, str]]] = {}
         for parameter in self.get_params(ctx):
-            if record := parameter.get_help_record(ctx):
-                usual = OUTPUT if parameter.param_type_name == "option" else "Arguments"
-                topic = getattr(parameter, "rich_help_panel", None)
-                topics.setdefault(topic or usual, []).append(record)
+            if isinstance(parameter, click.Option) and (record := parameter.get_help_record(ctx)):
+                topics.setdefault(getattr(parameter, "topic", OUTPUT), []).append(record)
         for topic, records in topics.items():
             with formatter.section(topic):
                 formatter.write_dl(records)
 
 
-def with_options(names: Collection[str] | None = None) -> Callable[[Command], Command]:
-    """Give a command these options, or all. They come to its `**options`, as None if not given."""
-
-    def decorate(command: Command) -> Command:
-        *own, _ = inspect.signature(command).parameters.values()
-        chosen = (option for option in fields(Options) if names is None or option.name in names)
-        parameters = sorted([*map(_parameter, chosen), *own], key=lambda each: each.kind)
-        command.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-        command.__annotations__ = {each.name: each.annotation for each in parameters}
-        return command
-
-    return decorate
-
-
-def _parameter(option: Field[Any]) -> inspect.Parameter:
-    form: Form = option.metadata["form"]
-    text, name = option.metadata["help"], flag(option.name)
-    if form.typed_as is bool:
-        name = f"--no-{name[2:]}" if _turns_off(option) else name
-        kind, callback = bool, None
-    else:
-        kind, callback = list[form.typed_as], None if form.repeatable else _only_one  # type: ignore
-        text += " Repeatable." if form.repeatable else ""
-        text += "" if option.default in (None, ()) else f" [default: {option.default}]"
-    details = typer.Option(
-        name,
-        metavar=form.metavar or None,
-        help=text,
-        show_default=False,
-        callback=callback,
-        rich_help_panel=option.metadata["topic"],
-    )
-    annotation = Annotated[kind | None, details]  # type: ignore[valid-type]
-    return inspect.Parameter(
-        option.name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation
-    )
-
-
-def _only_one(values: list[Any] | None) -> list[Any] | None:
-    if values and len(values) > 1:
-        raise typer.BadParameter("It is given more than once. Keep one.")
-    return values
-
-
-def _turns_off(option: Field[Any]) -> bool:
-    """A switch that is not off by default can only be turned off."""
-    return option.metadata["form"].typed_as is bool and option.default is not False
+def flags(names: Collection[str] | None = None) -> list[Flag]:
+    """For these options, or all."""
+    return [Flag(option) for option in fields(Options) if names is None or option.name in names]
 
 
 def given(options: dict[str, Any]) -> dict[str, Any]:
-    """The options that were typed, each as `analyze` takes it."""
-    typed = {}
-    for option in fields(Options):
-        if not (value := options.get(option.name)):
-            continue
-        if value is True:
-            typed[option.name] = not _turns_off(option)
-        else:
-            typed[option.name] = value if len(value) > 1 else value[0]
-    return typed
+    return {name: value for name, value in options.items() if value is not None}

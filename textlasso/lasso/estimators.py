@@ -24,6 +24,7 @@ from textlasso.lasso.folds import assign_folds, default_repeats
 from textlasso.lasso.problem import Problem
 from textlasso.lasso.solver import TOLERANCE
 from textlasso.support.arrays import Floats, Ints, Sparse
+from textlasso.support.blas import one_blas_thread
 from textlasso.support.errors import InputError
 
 # These, like scikit-learn's default of None, would ignore groups.
@@ -61,6 +62,7 @@ class _LassoCV(BaseEstimator):
         tags.input_tags.sparse = True
         return tags
 
+    @one_blas_thread()
     def _fit(
         self, X: Sparse, y: Floats | Ints, family: Family, weights: ArrayLike | None, groups: Any
     ) -> None:

@@ -17,8 +17,8 @@ from rich.cells import cell_len
 from textlasso.evidence.finding import Row, direction
 from textlasso.report import wording, words
 from textlasso.report.chart import ENDS, panels
+from textlasso.report.escaping import plain
 from textlasso.report.methods import methods_paragraph
-from textlasso.report.terminal import plain
 from textlasso.report.word_map import (
     LEGEND,
     Axis,

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
-from textlasso.report.terminal import plain
+from textlasso.report.escaping import plain
 
 if TYPE_CHECKING:
     import pandas as pd

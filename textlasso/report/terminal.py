@@ -16,6 +16,7 @@ from rich.text import Text
 
 from textlasso.evidence.finding import Entries, Row, Section
 from textlasso.report import wording, words
+from textlasso.report.escaping import plain
 from textlasso.report.words import WordList
 from textlasso.support.english import counted
 
@@ -25,20 +26,9 @@ if TYPE_CHECKING:
     from textlasso.results.result import Result
     from textlasso.text import Excerpt
 
-# Control characters start escape sequences, direction overrides reorder the rest of a line,
-# and lone surrogates cannot be encoded.
-_HARMFUL = re.compile("[\0-\x09\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _GAP = "  "
 SECTION_ROWS = 8
 _ORANGE, _BLUE = "color(166)", "color(32)"  # legible on light and dark backgrounds
-
-
-def plain(text: str) -> str:
-    r"""`text` with whatever a terminal would obey spelt out, as in `\x1b`. Line feeds stay.
-
-    Square brackets stay too, so give rich the outcome as `Text` or with `markup=False`.
-    """
-    return _HARMFUL.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
 def one_line(text: str) -> str:
