@@ -12,17 +12,6 @@ R_PACKAGES = [
     *["r-knockoff", "r-stabs", "r-susier"],
 ]
 
-# Each entry is a list of `pip install` calls.
-PYTHON_PEERS = {
-    "adelie": [["adelie"]],
-    "skglm": [["skglm"]],
-    "numpyro": [["numpyro"]],
-    "bayesbridge": [
-        ["cython<3", "numpy<2", "setuptools<65", "wheel", "scipy<1.14"],
-        ["--no-build-isolation", "bayesbridge"],
-    ],
-}
-
 
 def rscript() -> Path:
     """Rscript with glmnet and quanteda, from conda-forge."""
@@ -38,7 +27,6 @@ def python_with(peer: str) -> Path:
     python, finished = HOME / peer / "bin" / "python", HOME / peer / "installed"
     if not finished.exists():
         subprocess.run([sys.executable, "-m", "venv", HOME / peer], check=True)
-        for arguments in PYTHON_PEERS[peer]:
-            subprocess.run([python, "-m", "pip", "install", "-q", *arguments], check=True)
+        subprocess.run([python, "-m", "pip", "install", "-q", peer], check=True)
         finished.touch()
     return python

@@ -1,21 +1,33 @@
-"""textlasso's model under NumPyro's NUTS. The clock starts after compilation."""
+"""One chain of textlasso's lasso model under NumPyro's NUTS, on one core.
 
+Usage: python numpyro_nuts.py FOLDER CORE. FOLDER holds X.npz (columns of unit variance), y.npy and
+task.json. Each line of input is a number of seconds to go on for. The chain so far is then written
+to FOLDER/chain-CORE.npz, and a line is printed. Only the iterations are on the clock.
+"""
+
+import json
+import os
+import sys
 import time
+from pathlib import Path
 
-from timed_chain import core, load, save, task
+folder, core = Path(sys.argv[1]), int(sys.argv[2])
+task = json.loads((folder / "task.json").read_text())
+# Before any numeric library counts the cores.
+os.sched_setaffinity(0, {core})
 
-# isort: split
-import jax
-import jax.numpy as jnp
-import numpy as np
-import numpyro
-import numpyro.distributions as dist
-from numpyro.infer import NUTS, init_to_median
+import jax  # noqa: E402
+import jax.numpy as jnp  # noqa: E402
+import numpy as np  # noqa: E402
+import numpyro  # noqa: E402
+import numpyro.distributions as dist  # noqa: E402
+from numpyro.infer import NUTS, init_to_median  # noqa: E402
+from scipy import sparse  # noqa: E402
 
-X, y = load()
-means = np.asarray(X.mean(axis=0))
-centred = jnp.asarray(X.toarray() - means, dtype=jnp.float32)
-ones = jnp.ones(X.shape[1])
+X, y = sparse.load_npz(folder / "X.npz").toarray(), np.load(folder / "y.npy")
+centred = jnp.asarray(X - X.mean(axis=0), dtype=jnp.float32)
+classes = (int(y.max()) + 1,) if task["family"] == "multinomial" else ()
+ones = jnp.ones((X.shape[1], *classes))
 
 
 def model(centred):
@@ -26,9 +38,20 @@ def model(centred):
         sigma = jnp.exp(numpyro.sample("log_sigma", flat))
         mean = numpyro.sample("intercept", flat) + centred @ (sigma * z / lam)
         numpyro.sample("y", dist.Normal(mean, sigma), obs=y)
+    elif classes:
+        # Independent normals less their mean, which the likelihood does not see. Left in, it
+        # would be hundreds of times wider than the rest, and lengthen every trajectory.
+        intercept = numpyro.sample("intercept", dist.ZeroSumNormal(task["intercept_sd"], classes))
+        numpyro.sample("y", dist.Categorical(logits=intercept + centred @ (z / lam)), obs=y)
     else:
         intercept = numpyro.sample("intercept", dist.Normal(0, task["intercept_sd"]))
         numpyro.sample("y", dist.Bernoulli(logits=intercept + centred @ (z / lam)), obs=y)
+
+
+def draw_at(position):
+    """Lambda, and then the coefficients."""
+    lam, sigma = np.exp(position["lambda2"] / 2), np.exp(position.get("log_sigma", 0))
+    return np.append(lam, sigma * position["z"] / lam)
 
 
 sampler = NUTS(model, init_strategy=init_to_median)
@@ -36,14 +59,13 @@ state = sampler.init(jax.random.PRNGKey(core), task["warm_up"], model_args=(cent
 step = jax.jit(lambda state, centred: sampler.sample(state, (centred,), {}))
 jax.block_until_ready(step(step(state, centred), centred))
 
-start, positions = time.perf_counter(), []
-while time.perf_counter() - start < task["seconds"]:
-    state = step(state, centred)
-    positions.append({name: np.asarray(value) for name, value in state.z.items()})
-seconds = time.perf_counter() - start
-
-draws = []
-for position in positions[task["warm_up"] :]:
-    lam, sigma = np.exp(position["lambda2"] / 2), np.exp(position.get("log_sigma", 0))
-    draws.append([lam, *(sigma * position["z"] / lam)])
-save(draws, len(positions), seconds)
+draws, clock, goal = [], [0.0], 0.0
+for line in sys.stdin:
+    goal += float(line)
+    while clock[-1] < goal:
+        start = time.perf_counter()
+        state = jax.block_until_ready(step(state, centred))
+        clock.append(clock[-1] + time.perf_counter() - start)
+        draws.append(draw_at(jax.device_get(state.z)))
+    np.savez(folder / f"chain-{core}.npz", draws=draws, clock=clock[1:])
+    print(flush=True)
