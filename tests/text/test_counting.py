@@ -124,7 +124,7 @@ def test_an_interrupted_lexicon_recovers(monkeypatch, terms):
         raise KeyboardInterrupt
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(lexicon, "fold", interrupt)
+        patch.setattr(lexicon.Lexicon, "_judge_all", interrupt)
         terms("interruptions")
     assert terms("interruptions") == {"interrupt"}
 

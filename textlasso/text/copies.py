@@ -23,18 +23,28 @@ may be replies that quote one passage, and what nearly the whole corpus shares i
 Sets cannot grow by chains. Each text joins the one body or form that most others share, and a set
 of cut texts follows one longer text, so that it never joins two.
 
-Only keys are sorted and no pairs compared, so a million copies cost no more than a million texts.
+Only keys are tallied and no pairs compared, so a million copies cost no more than a million texts.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from textlasso.support.arrays import Bools, Ints
-from textlasso.text.sketches import PIECE_SIZE, SHORTEST_FORM, Keys, Sketches
-from textlasso.text.strings import Hashes
+from textlasso.support.memory import Shelf
+from textlasso.support.parallel import Workers
+from textlasso.text.sketches import (
+    PIECE_SIZE,
+    SHORTEST_FORM,
+    Keys,
+    Prefixes,
+    Sketches,
+    with_rung_before,
+)
+from textlasso.text.strings import Hashes, Spans, StringTable
 
 # A retweet that is cut after names of every length makes about 15 different texts.
 MOST_DOUBTFUL_VERSIONS = 20
@@ -48,65 +58,128 @@ ROUNDS = 3
 PIECES_AT_ONCE = 500_000  # bounds the scratch memory
 
 
+def _numbered(keys: NDArray[Any]) -> Ints:
+    """Equal keys get equal numbers, from 0 in the order in which they first appear."""
+    edges = np.arange(len(keys) + 1) * keys.itemsize
+    spans = Spans(np.ascontiguousarray(keys).view(np.uint8), edges[:-1], edges[1:])
+    return StringTable(len(keys)).add(spans).astype(np.int64)
+
+
 def first_of_each(keys: Ints | Hashes) -> Ints:
     """For each key, the position of the first that equals it."""
-    _, first, inverse = np.unique(keys, return_index=True, return_inverse=True)
-    return first[inverse]
+    numbers = _numbered(keys)
+    return np.flatnonzero(_is_first(numbers))[numbers]
 
 
-def find_copies(batches: Sequence[Sketches]) -> Ints:
-    """For each text, the first text of its set of copies."""
-    copy_of = _copies_that_open_alike(batches)
-    is_original = copy_of == np.arange(len(copy_of))
-    texts, pieces, longest = _mostly_common(batches, is_original)
-    if not len(texts):
-        return copy_of
-    words = np.concatenate([batch.words for batch in batches])[texts]
-    # Texts gather by their longest recurring piece, so many can be taken in parts by that piece.
-    forms = np.arange(len(texts))
-    parts = (longest >> PIECE_SIZE.bit_length()) % (1 + len(pieces.keys) // PIECES_AT_ONCE)
-    for part in np.unique(parts):
-        chosen = parts == part
-        forms[chosen] = np.flatnonzero(chosen)[_forms(pieces.of(chosen), words[chosen])]
-    is_letter = np.bincount(forms)[forms] <= SHARE_OF_PROMPT * is_original.sum()
-    leaders = np.arange(len(copy_of))
-    leaders[texts[is_letter]] = texts[forms[is_letter]]
-    return leaders[copy_of]
+def _is_first(numbers: Ints) -> Bools:
+    return np.diff(np.maximum.accumulate(numbers), prepend=-1) > 0
 
 
-def _mostly_common(batches: Sequence[Sketches], chosen: Bools) -> tuple[Ints, Keys, Ints]:
-    """The chosen texts that are mostly recurring pieces, their pieces, and the longest of those."""
-    parts = np.split(chosen, np.cumsum([len(batch.words) for batch in batches])[:-1])
-    keys = np.concatenate([b.pieces.of(part).keys for b, part in zip(batches, parts, strict=True)])
+class CopyFinder:
+    """Gathers the sketches of batches, and frees each kind of key once it has been used."""
+
+    def __init__(self) -> None:
+        self._shelves = [Shelf(), Shelf()]
+        self._prefixes: list[Prefixes] = []
+        self._pieces: list[Keys] = []
+        self._words: list[Ints] = []
+
+    def add(self, sketches: Sketches) -> None:
+        self._prefixes.append(self._shelves[0].keep(sketches.prefixes))
+        self._pieces.append(self._shelves[1].keep(sketches.pieces))
+        self._words.append(self._shelves[1].keep(sketches.words))
+
+    def find(self, threads: Workers) -> Ints:
+        """For each text, the first text of its set of copies. It can be asked once."""
+        copy_of, words = _copies_that_open_alike(self._prefixes), np.concatenate(self._words)
+        for used in self._prefixes, self._words, self._shelves:
+            used.clear()
+        is_original = copy_of == np.arange(len(copy_of))
+        texts, longest = _mostly_common(self._pieces, is_original, threads)
+        pieces = Keys.joined(self._pieces)
+        self._pieces.clear()
+        # Texts gather by their longest recurring piece, so they can be taken in parts by it.
+        n_parts = 1 + int(pieces.sizes[texts].sum()) // PIECES_AT_ONCE
+        part_of = (longest >> PIECE_SIZE.bit_length()) % n_parts
+        order = np.argsort(part_of.astype(np.min_scalar_type(n_parts)), kind="stable")
+        parts = np.split(texts[order], np.flatnonzero(np.diff(part_of[order])) + 1)
+        leaders, most = np.arange(len(copy_of)), SHARE_OF_PROMPT * is_original.sum()
+        search = partial(_forms_among, pieces, pieces.starts, words)
+        for part, forms in zip(parts, threads.map(search, parts), strict=True):
+            is_letter = np.bincount(forms)[forms] <= most
+            leaders[part[is_letter]] = part[forms[is_letter]]
+        return leaders[copy_of]
+
+
+def find_copies(batches: Iterable[Sketches], threads: Workers = Workers(1)) -> Ints:  # noqa: B008
+    finder = CopyFinder()
+    for sketches in batches:
+        finder.add(sketches)
+    return finder.find(threads)
+
+
+def _mostly_common(batches: Sequence[Keys], chosen: Bools, threads: Workers) -> tuple[Ints, Ints]:
+    """The chosen texts that are mostly recurring pieces, and the longest of those in each."""
+    parts = np.split(chosen, np.cumsum([len(batch.sizes) for batch in batches])[:-1])
+    recurs = _recurring(batches, parts)
+
+    def look(batch: tuple[Keys, Bools]) -> tuple[Bools, Ints]:
+        pieces, among = batch
+        shared = recurs.take(_slots(pieces.keys, recurs))
+        found = among & _is_mostly(pieces, shared)
+        return found, _greatest(pieces, _precedence(pieces.keys) * shared)[found]
+
+    found, longest = zip(*threads.map(look, zip(batches, parts, strict=True)), strict=True)
+    return np.flatnonzero(np.concatenate(found)), np.concatenate(longest)
+
+
+def _recurring(batches: Sequence[Keys], chosen: Sequence[Bools]) -> Bools:
+    """A table is far quicker than a search, and what it lets through by chance is checked later."""
+    sizes = [int(batch.sizes[part].sum()) for batch, part in zip(batches, chosen, strict=True)]
+    keys = np.empty(sum(sizes), np.uint32)
+    for batch, part, room in zip(batches, chosen, np.split(keys, np.cumsum(sizes)), strict=False):
+        room[:] = batch.of(part).keys
     keys.sort()
-    lag = FEWEST_VERSIONS_OF_FORM - 1
-    # A table is far quicker than a search, and what it lets through by chance is checked later.
-    recurs = np.zeros(1 << max(len(keys).bit_length(), 8), np.bool_)
-    mask = np.uint32(min(len(recurs) - 1, 0xFFFFFFFF >> PIECE_SIZE.bit_length()))
+    bits = min(max(len(keys).bit_length(), 8), 32 - PIECE_SIZE.bit_length())
+    recurs, lag = np.zeros(1 << bits, np.bool_), FEWEST_VERSIONS_OF_FORM - 1
+    for start in range(0, len(keys), PIECES_AT_ONCE):
+        some = keys[start : start + PIECES_AT_ONCE + lag]
+        recurs[_slots(some[lag:][some[lag:] == some[:-lag]], recurs)] = True
+    return recurs
 
-    def slots(keys: NDArray[Any]) -> NDArray[Any]:
-        return np.asarray((keys >> PIECE_SIZE.bit_length()) & mask)
 
-    recurs[slots(keys[lag:][keys[lag:] == keys[:-lag]])] = True
-    del keys
-    found = [
-        part & _is_mostly(batch.pieces, recurs[slots(batch.pieces.keys)])
-        for batch, part in zip(batches, parts, strict=True)
-    ]
-    pieces = Keys.joined(b.pieces.of(part) for b, part in zip(batches, found, strict=True))
-    precedence = ((pieces.keys & PIECE_SIZE).astype(np.int64) << 32) | pieces.keys
-    precedence *= recurs[slots(pieces.keys)]
-    starts = np.cumsum(pieces.sizes, dtype=np.int64) - pieces.sizes
-    return np.flatnonzero(np.concatenate(found)), pieces, np.maximum.reduceat(precedence, starts)
+def _slots(keys: NDArray[Any], table: Bools) -> NDArray[Any]:
+    return np.asarray((keys >> PIECE_SIZE.bit_length()) & (len(table) - 1))
+
+
+def _precedence(keys: NDArray[Any]) -> Ints:
+    """Longer pieces come first, and their hashes settle ties."""
+    return np.asarray(((keys & PIECE_SIZE).astype(np.int64) << 32) | keys)
+
+
+def _greatest(pieces: Keys, values: Ints) -> Ints:
+    """Of each text's pieces' values, or 0 if it has none."""
+    greatest, some = np.zeros(len(pieces.sizes), np.int64), pieces.sizes > 0
+    greatest[some] = np.maximum.reduceat(values, pieces.starts[some])
+    return greatest
 
 
 def _is_mostly(pieces: Keys, shared: Bools) -> Bools:
     """Whether the shared pieces are long enough for a form, and make up most of each text."""
     words, some = pieces.keys & PIECE_SIZE, pieces.sizes > 0
-    starts = (np.cumsum(pieces.sizes, dtype=np.int64) - pieces.sizes)[some]
-    in_shared, in_all = (np.add.reduceat(part, starts) for part in (words * shared, words))
+    starts = pieces.starts[some]
+    in_shared, in_all = (
+        np.add.reduceat(part, starts, dtype=np.uint32) for part in (words * shared, words)
+    )
     some[some] = (in_shared >= SHORTEST_FORM) & (in_shared >= LEAST_SHARE_OF_FORM * in_all)
     return some
+
+
+def _forms_among(pieces: Keys, starts: Ints, words: Ints, texts: Ints) -> Ints:
+    sizes = pieces.sizes[texts]
+    shifts = starts[texts] - np.cumsum(sizes, dtype=np.int64) + sizes
+    places = np.repeat(shifts, sizes) + np.arange(int(sizes.sum()))
+    return _forms(Keys(pieces.keys[places], sizes), words[texts])
 
 
 def _forms(pieces: Keys, words: Ints) -> Ints:
@@ -117,33 +190,39 @@ def _forms(pieces: Keys, words: Ints) -> Ints:
     """
     texts = np.arange(len(words))
     forms, is_left = texts.copy(), np.ones(len(words), np.bool_)
-    owners = np.repeat(texts, pieces.sizes)
-    distinct, piece = np.unique(pieces.keys, return_inverse=True)
-    precedence = (pieces.keys & PIECE_SIZE).astype(np.int64) * len(distinct) + piece
-    # A text that repeats itself is still one holder.
-    once = first_of_each(owners * len(distinct) + piece) == np.arange(len(piece))
-    untried = np.ones(len(piece), np.bool_)
+    owners = np.repeat(texts << 32, pieces.sizes)
+    # In order within each text, so that repeats are neighbours: such a text is still one holder.
+    ordered = np.sort(owners | pieces.keys)
+    pieces, once = Keys(ordered.astype(np.uint32), pieces.sizes), np.diff(ordered, prepend=-1) > 0
+    piece, untried = _numbered(pieces.keys), _precedence(pieces.keys)
     for _ in range(ROUNDS):
-        holders = np.bincount(piece, once & is_left[owners])[piece]
-        usable = untried & is_left[owners] & (holders >= FEWEST_VERSIONS_OF_FORM)
-        longest = -1 - texts
-        np.maximum.at(longest, owners[usable], precedence[usable])
-        untried &= precedence != longest[owners]
-        gathering = first_of_each(longest)
-        sizes = np.bincount(gathering)[gathering]
-
-        pair = first_of_each(gathering[owners] * len(distinct) + piece)
-        in_form = 2 * np.bincount(pair, once)[pair] > sizes[owners]
-        order = np.lexsort((words, gathering))
-        median = words[order[np.searchsorted(gathering[order], gathering) + sizes // 2]]
-        fits = _is_mostly(pieces, in_form) & (np.abs(words - median) <= LENGTH_TOLERANCE)
-        fits &= np.bincount(gathering, fits)[gathering] >= FEWEST_VERSIONS_OF_FORM
-        forms[fits] = texts[fits][first_of_each(gathering[fits])]
-        is_left &= ~fits
+        is_held = np.repeat(is_left, pieces.sizes)
+        recurs = np.bincount(piece, once & is_held) >= FEWEST_VERSIONS_OF_FORM
+        longest = _greatest(pieces, untried * (is_held & recurs[piece]))
+        untried *= untried != np.repeat(longest, pieces.sizes)
+        gathering = first_of_each(np.where(longest > 0, longest, -1 - texts))
+        large = np.bincount(gathering)[gathering] >= FEWEST_VERSIONS_OF_FORM
+        gathered = texts[large]
+        counted = once[np.repeat(large, pieces.sizes)]
+        fitting = gathered[_fit(pieces.of(large), counted, words[large], gathering[large])]
+        forms[fitting] = fitting[first_of_each(gathering[fitting])]
+        is_left[fitting] = False
     return forms
 
 
-def _copies_that_open_alike(batches: Sequence[Sketches]) -> Ints:
+def _fit(pieces: Keys, counted: Bools, words: Ints, gathering: Ints) -> Bools:
+    """Which texts fill in their gathering's form, if enough do."""
+    sizes = np.bincount(gathering)[gathering]
+    pair = _numbered(np.repeat(gathering << 32, pieces.sizes) | pieces.keys)
+    in_form = np.bincount(pair, counted)[pair] > np.repeat(sizes / 2, pieces.sizes)
+    ordered = np.sort(gathering << 32 | words)
+    median = ordered[np.searchsorted(ordered, gathering << 32) + sizes // 2].astype(np.int32)
+    fits = _is_mostly(pieces, in_form) & (np.abs(words - median) <= LENGTH_TOLERANCE)
+    fits &= np.bincount(gathering, fits)[gathering] >= FEWEST_VERSIONS_OF_FORM
+    return np.asarray(fits)
+
+
+def _copies_that_open_alike(batches: Sequence[Prefixes]) -> Ints:
     opening = np.concatenate([batch.opening for batch in batches])
     copy_of = np.arange(len(opening))
     # Most texts open like no other, and need no further look.
@@ -197,8 +276,9 @@ def _longest_continuations(cut: Hashes, rungs: Iterable[Keys], by_length: Ints) 
     start = 0
     for part in rungs:
         owners = np.repeat(ranks[start : start + len(part.sizes)], part.sizes)
-        places = np.searchsorted(wanted, part.keys).clip(max=len(wanted) - 1)
-        found = wanted[places] == part.keys
+        keys = with_rung_before(part.keys)
+        places = np.searchsorted(wanted, keys).clip(max=len(wanted) - 1)
+        found = wanted[places] == keys
         np.maximum.at(longest, places[found], owners[found])
         start += len(part.sizes)
     return by_length[np.where(cut == 0, ranks, longest[which])]

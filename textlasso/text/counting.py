@@ -14,11 +14,13 @@ from textlasso.support.errors import InputError
 from textlasso.support.memory import Shelf, allowance, give_back
 from textlasso.support.parallel import Workers
 from textlasso.text.batches import Texts, fingerprints_of, map_batches
-from textlasso.text.copies import find_copies, first_of_each
+from textlasso.text.copies import CopyFinder, first_of_each
 from textlasso.text.language_check import check_language
+from textlasso.text.lexicon import lexicon_for
 from textlasso.text.occurrences import (
     CORPUS_MEMORY,
     SIEVE_BUCKETS,
+    STREAM_MEMORY,
     Occurrences,
     ParsedBatch,
     Sieve,
@@ -92,11 +94,10 @@ def count_terms(
     """
     threshold = floor if isinstance(floor, Threshold) else Threshold(min_docs=floor)
     if recipe.ngrams == 1 or floor == 1:
-        tally = _count_all(texts(), partial(_count_batch, recipe, None, copies), workers)
+        tally = _count_all(texts(), recipe, None, copies, workers)
         return tally.finish(recipe, tally.plan(threshold, margin))
     plan, sieve = _survey(texts(), recipe, workers, threshold, margin, copies)
-    tally = _count_all(texts(), partial(_count_batch, recipe, sieve, False), workers)
-    return tally.finish(recipe, plan)
+    return _count_all(texts(), recipe, sieve, False, workers).finish(recipe, plan)
 
 
 @dataclass(frozen=True)
@@ -138,12 +139,13 @@ class _BatchCounts:
 
 
 def _count_all(
-    texts: Iterable[Texts], count: Callable[[Texts], _BatchCounts], workers: Workers
+    texts: Iterable[Texts], recipe: Recipe, sieve: Sieve | None, copies: bool, workers: Workers
 ) -> "_Tally":
-    tally = _Tally()
-    for batch in map_batches(count, texts, workers):
+    tally = _Tally(workers)
+    for batch in map_batches(partial(_count_batch, recipe, sieve, copies), texts, workers):
         tally.add(batch)
         progress.report("Counting words", tally.n_documents)
+    lexicon_for(recipe).shrink(STREAM_MEMORY)
     pa.default_memory_pool().release_unused()
     give_back()
     return tally
@@ -158,7 +160,7 @@ def _survey(
     copies: bool,
 ) -> tuple[_Plan, Sieve]:
     """Settle the floor. A phrase that reaches it must fall in a bucket that is hit as often."""
-    tally, hits = _Tally(), np.zeros(SIEVE_BUCKETS, np.uint32)
+    tally, hits = _Tally(workers), np.zeros(SIEVE_BUCKETS, np.uint32)
     for words, buckets in map_batches(partial(_survey_batch, recipe, copies), texts, workers):
         tally.add(words)
         np.add.at(hits, buckets, np.uint32(1))
@@ -205,6 +207,17 @@ def _counts_of(
     )
 
 
+def _in_columns(columns: Ints, width: int, part: tuple[_Columns, Ints]) -> Sparse:
+    """A batch's rows of the final matrix. `columns` has the place of each term, or -1."""
+    counts, term_ids = part
+    targets = columns[term_ids]
+    kept = np.flatnonzero(targets >= 0)
+    order = kept[np.argsort(targets[kept])]
+    rows = counts.matrix()[:, order].tocsr()
+    cells = rows.data, targets[order].take(rows.indices), rows.indptr
+    return sparse.csr_array(cells, shape=(counts.height, width))
+
+
 def _narrowed(values: Ints) -> Ints:
     return values.astype(np.min_scalar_type(values.max(initial=0)))
 
@@ -224,10 +237,11 @@ def _notes_on_emptied(is_emptied: Bools, recipe: Recipe) -> tuple[str, ...]:
 class _Tally:
     """Gathers batches under one numbering of terms."""
 
-    def __init__(self) -> None:
+    def __init__(self, workers: Workers) -> None:
+        self._threads = Workers(workers.jobs)  # what is gathered here stays on this machine
         self.n_documents = self._cells = 0
         self._memory = allowance()
-        self._shelves = Shelf(), Shelf()  # the sketches are freed before the counts
+        self._shelf = Shelf()
         self._terms = StringTable()
         self._frequencies: Ints = np.zeros(0, np.int64)
         self._is_phrase: Bools = np.zeros(0, np.bool_)
@@ -236,7 +250,7 @@ class _Tally:
         self._lengths: list[Ints] = [np.zeros(0, np.int64)]
         self._distinct_words: list[Ints] = [np.zeros(0, np.int32)]
         self._fingerprints: list[Hashes] = [np.zeros(0, np.uint64)]
-        self._sketches: list[Sketches] = []
+        self._copies: CopyFinder | None = None
 
     def add(self, batch: _BatchCounts) -> None:
         term_ids = self._terms.add(batch.terms)
@@ -246,12 +260,13 @@ class _Tally:
         self._is_phrase[term_ids[batch.n_words :]] = True
         for spellings in batch.spellings:
             self._spellings.add(spellings.renumbered(term_ids))
-        self._parts.append(self._shelves[0].keep((batch.counts, term_ids)))
+        self._parts.append(self._shelf.keep((batch.counts, term_ids)))
         self._lengths.append(batch.lengths)
         self._distinct_words.append(batch.distinct_words)
         self._fingerprints.append(batch.fingerprints)
         if batch.sketches is not None:
-            self._sketches.append(self._shelves[1].keep(batch.sketches))
+            self._copies = self._copies or CopyFinder()
+            self._copies.add(batch.sketches)
         self.n_documents += len(batch.lengths)
         self._cells += len(batch.counts.cells)
         if self._cells * BYTES_PER_CELL > self._memory:
@@ -269,9 +284,7 @@ class _Tally:
 
     def plan(self, threshold: Threshold, margin: float) -> _Plan:
         documents = np.arange(self.n_documents)
-        copy_of = find_copies(self._sketches) if self._sketches else documents
-        self._sketches.clear()
-        del self._shelves
+        copy_of = self._copies.find(self._threads) if self._copies else documents
         originals = copy_of == documents
         floor = min(
             threshold.floor(self._word_use(chosen), margin)
@@ -309,7 +322,7 @@ class _Tally:
         columns = np.full(len(self._terms), -1, np.int32)
         columns[kept[order]] = np.arange(len(kept))
         written = self._spellings.total().of_terms(kept[order])
-        del self._terms, self._spellings  # the rare words make room for the matrix
+        del self._terms, self._spellings, self._shelf  # the rare words make room for the matrix
         return TermCounts(
             self._stack(columns, len(kept), int(frequencies[kept].sum())),
             tuple(terms[i] for i in order),
@@ -331,13 +344,10 @@ class _Tally:
         data, indices = np.empty(n_cells, cell_type), np.empty(n_cells, index_type)
         indptr = np.zeros(self.n_documents + 1, index_type)
         row, cell = self.n_documents, n_cells
-        while self._parts:
-            counts, term_ids = self._parts.pop()
-            targets = columns[term_ids]
-            order = np.argsort(targets)[np.count_nonzero(targets < 0) :]
-            part = counts.matrix()[:, order].tocsr()
+        parts = (self._parts.pop() for _ in range(len(self._parts)))
+        for part in self._threads.map(partial(_in_columns, columns, width), parts):
             cells = slice(cell - part.nnz, cell)
-            data[cells], indices[cells] = part.data, targets[order].take(part.indices)
+            data[cells], indices[cells] = part.data, part.indices
             row, cell = row - part.shape[0], cells.start
             indptr[row : row + len(part.indptr)] = part.indptr.astype(index_type) + cell
         return sparse.csr_array((data, indices, indptr), shape=(self.n_documents, width))

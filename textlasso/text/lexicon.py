@@ -1,10 +1,9 @@
 """Decides what each distinct token becomes, and remembers it so that it is stemmed only once."""
 
 import re
-from collections.abc import Iterator
 from functools import lru_cache
+from string import ascii_lowercase
 from threading import Lock
-from time import sleep
 
 import numpy as np
 
@@ -17,6 +16,7 @@ from textlasso.text.tokens.stemming import make_stemmer
 # A phrase steps over a SKIPPED token, such as a stop word, and ends at a BARRED one.
 KEPT, SKIPPED, BARRED = range(3)
 _SKIP, _BAR = "", " "  # what the table of terms holds for them, under the numbers 0 and 1
+_AT_ONCE = 2000  # tokens, after which other threads get the GIL
 _DIGIT_OR_DOT = re.compile(r"[\d.]")
 
 
@@ -28,6 +28,7 @@ class Lexicon:
         self._stem = make_stemmer(recipe.stemmer, recipe.language)
         self._saved_stems = dict(recipe.stems)
         self._stop_words = frozenset(recipe.stop_words)
+        self._special = self._stop_words.union(self._saved_stems, ascii_lowercase)
         # An entry as it stands goes too, so that a term copied from a result can be excluded.
         self._excluded = {*map(self._phrase_of, recipe.exclude), *recipe.exclude}
         self.excluded_phrases = Spans.of(term for term in self._excluded if " " in term).hashes()
@@ -51,6 +52,10 @@ class Lexicon:
             terms = self._terms.strings[term_ids[term_ids > 1]]
         return np.where(term_ids > 1, KEPT, term_ids + SKIPPED).astype(np.int8), terms
 
+    def shrink(self, memory: int) -> None:
+        """Start afresh now if more than `memory` tokens are remembered."""
+        self.look_up(Spans.of([]), memory)
+
     def _forget(self) -> None:
         self._tokens, self._terms = StringTable(), StringTable()
         self._terms.add(Spans.of([_SKIP, _BAR]))
@@ -59,18 +64,27 @@ class Lexicon:
     def _learn(self, tokens: Spans) -> Ints:
         known = len(self._tokens)
         ids = self._tokens.add(tokens)
-        terms = Spans.of(self._judge_all(self._tokens.strings[known:].decode()))
         self._term_ids = grown(self._term_ids, len(self._tokens))
-        self._term_ids[known : len(self._tokens)] = self._terms.add(terms)
+        for start in range(known, len(self._tokens), _AT_ONCE):
+            new = self._tokens.strings[start : start + _AT_ONCE].decode()
+            terms = Spans.of(self._judge_all(new))
+            self._term_ids[start : start + len(new)] = self._terms.add(terms)
         return self._term_ids[ids]
 
-    def _judge_all(self, tokens: list[str]) -> Iterator[str]:
-        for i, token in enumerate(tokens):
-            # Threads at work on the next batches need the GIL often but briefly. Unless it is
-            # offered, they wait 5 ms each time.
-            if i % 500 == 499:
-                sleep(0)
-            yield self._judge(token)
+    def _judge_all(self, tokens: list[str]) -> list[str]:
+        """Most are plain a to z, which no rule changes, and go straight to the stemmer."""
+        stem, special, excluded = self._stem, self._special, self._excluded
+        is_ours = not self._recipe.pretokenized
+        return [
+            (_BAR if (term := stem(token) or token) in excluded else term)
+            if is_ours
+            and token.isascii()
+            and token.isalpha()
+            and token.islower()
+            and token not in special
+            else self._judge(token)
+            for token in tokens
+        ]
 
     def _judge(self, token: str) -> str:
         word = fold(token, self._recipe)

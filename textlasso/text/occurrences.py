@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from scipy import sparse
 
 from textlasso.support.arrays import Ints, Sparse
 from textlasso.support.arrow import strings
+from textlasso.support.jit import kernel
 from textlasso.text.batches import Texts
 from textlasso.text.exclusions import tokens_within
 from textlasso.text.lexicon import BARRED, KEPT, lexicon_for
@@ -21,6 +22,8 @@ from textlasso.text.tokens.splitting import tokenize
 # scoring a stream, whose memory must stay flat.
 CORPUS_MEMORY = 1_000_000
 STREAM_MEMORY = 250_000
+
+_USUAL_DISTINCT = 1 << 16  # more than most batches have
 
 MAX_SKIPPED_IN_PHRASE = 2  # enough for "state of the union"
 
@@ -63,17 +66,20 @@ class ParsedBatch:
             self._cut_passages(stems, recipe)
             stems = self._look_up(memory)
 
-        self.terms = StringTable()
+        self.terms = StringTable(len(known) + 2 * len(stems))
         self.terms.add(Spans.of(known))
         self.token_terms = np.full(len(self._fates), -1, np.int32)  # -1 where the token has none
         self.token_terms[self._fates == KEPT] = self.terms.add(stems)
+
+    @property
+    def words(self) -> Occurrences:
         term_ids = self.token_terms.take(self.token_ids)
         kept = np.flatnonzero(term_ids >= 0)
-        self.words = Occurrences(term_ids[kept], kept, kept)
+        return Occurrences(term_ids[kept], kept, kept)
 
     def _look_up(self, memory: int) -> Spans:
         """Number the distinct tokens and learn their fates. Returns the stems of those kept."""
-        distinct = StringTable()
+        distinct = StringTable(min(len(self.tokens.spans), _USUAL_DISTINCT))
         self.token_ids = distinct.add(self.tokens.spans)
         self.distinct_tokens = distinct.strings
         self._fates, stems = self._lexicon.look_up(self.distinct_tokens, memory)
@@ -95,12 +101,13 @@ class ParsedBatch:
         """For each length from two up: the phrases' terms, first tokens and last tokens."""
         if self._longest == 1:
             return
-        kept = self.words.first
+        words = self.words
+        kept = words.first
         breaks = np.cumsum(~self.tokens.linked | (self._fates == BARRED).take(self.token_ids))
         apart = (np.diff(breaks[kept]) > 0) | (np.diff(kept) > MAX_SKIPPED_IN_PHRASE + 1)
         run = np.append(0, np.cumsum(apart))[: len(kept)]
         # With the stems laid end to end, the term of any phrase is one span of them.
-        stems = self.terms.strings[self.words.term_ids].joined(" ")
+        stems = self.terms.strings[words.term_ids].joined(" ")
         excluded = np.zeros(len(kept), np.bool_)
         for more in range(1, self._longest):
             head = np.flatnonzero(run[:-more] == run[more:])
@@ -129,16 +136,40 @@ class ParsedBatch:
 
     def count(self, phrases: list[Occurrences]) -> Sparse:
         """Documents x `terms`, in CSC form."""
-        shape = len(self.tokens.prose), len(self.terms)
-        blocks = []
-        for found in [self.words, *phrases]:
-            indptr = np.searchsorted(found.first, self.tokens.indptr).astype(np.int32)
-            ones = np.ones(len(found.term_ids), np.int32)
-            # Transposing is a counting sort, which leaves a document's repeats side by side.
-            block = sparse.csr_array((ones, found.term_ids, indptr), shape=shape).tocsc()
-            block.sum_duplicates()
-            blocks.append(block)
-        return sum(blocks[1:], blocks[0])
+        starts, width = self.tokens.indptr, len(self.terms)
+        counts = _counted(self.token_ids, starts, self.token_terms, width)
+        for found in phrases:
+            indptr, own = np.searchsorted(found.first, starts), np.arange(width, dtype=np.int32)
+            counts += _counted(found.term_ids, indptr, own, width)
+        return counts
+
+
+def _counted(ids: Ints, starts: Ints, term_of: Ints, width: int) -> Sparse:
+    cells, columns = (np.empty(len(ids) + 1, np.int32) for _ in range(2))
+    indptr, totals = np.zeros(len(starts), np.int32), np.zeros(width + 1, np.int32)
+    _count_terms(ids, starts, term_of, totals, cells, columns, indptr)
+    filled, shape = slice(indptr[-1]), (len(starts) - 1, width)
+    return sparse.csr_array((cells[filled], columns[filled], indptr), shape=shape).tocsc()
+
+
+@kernel(_nrt=False)
+def _count_terms(
+    ids: Ints, starts: Ints, term_of: Ints, totals: Ints, cells: Ints, columns: Ints, indptr: Ints
+) -> None:
+    """Fill a CSR matrix. A term's total is one place up, so that -1, no term, needs no branch."""
+    filled: Any = np.uint64(0)
+    for document in range(len(starts) - 1):
+        first = filled
+        totals[0] = 1
+        for at in range(np.uint64(starts[document]), np.uint64(starts[document + 1])):
+            term = term_of[np.uint32(ids[at])]
+            columns[filled] = term
+            filled += np.uint64(totals[np.uint32(term + 1)] == 0)
+            totals[np.uint32(term + 1)] += 1
+        for cell in range(first, filled):
+            place = np.uint32(columns[cell] + 1)
+            cells[cell], totals[place] = totals[place], 0
+        indptr[document + 1] = filled
 
 
 def sieve_for(terms: Sequence[str]) -> Sieve:

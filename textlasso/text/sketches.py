@@ -70,12 +70,18 @@ class Keys:
         return cls(np.concatenate(keys), np.concatenate(sizes))
 
     def of(self, chosen: Bools) -> "Keys":
+        if chosen.all():
+            return self
         return Keys(self.keys[np.repeat(chosen, self.sizes)], self.sizes[chosen])
+
+    @property
+    def starts(self) -> Ints:
+        return np.cumsum(self.sizes, dtype=np.int64) - self.sizes
 
 
 @dataclass(frozen=True)
-class Sketches:
-    """One batch of texts. A key of 0 stands for none."""
+class Prefixes:
+    """The keys of one batch of texts. A key of 0 stands for none."""
 
     letters: Ints  # how many bytes of them, less what may be the stump of a link
     whole: Hashes  # none if the text is too short to be taken for a copy
@@ -84,10 +90,24 @@ class Sketches:
     has_ellipsis: Bools
     bodies: Keys  # the text, and the text less a signature
     doubtful_bodies: Keys  # the text less an ending that may or may not be the author's point
-    rungs: Keys
+    rungs: Keys  # half a key each: see `with_rung_before`
     may_be_answer: Bools  # short, unsigned, and with no sign that it was passed on
+
+
+@dataclass(frozen=True)
+class Sketches:
+    """One batch of texts."""
+
+    prefixes: Prefixes
     words: Ints
     pieces: Keys
+
+
+def with_rung_before(rungs: NDArray[Any]) -> Hashes:
+    """Texts that agree at a rung agree at the one before, so 32 bits of each make a whole key."""
+    keys = rungs.astype(np.uint64)
+    keys[1:] |= keys[:-1] << np.uint64(32)
+    return keys
 
 
 def sketch(texts: Texts, batch: ParsedBatch, uses: Ints) -> Sketches:
@@ -101,7 +121,7 @@ def sketch(texts: Texts, batch: ParsedBatch, uses: Ints) -> Sketches:
     sizes, n_rungs = np.zeros((2, n), np.int64)
     whole, opening = np.zeros((2, n), np.uint64)
     # Pages that are never written are never allocated.
-    rungs = np.empty(int(uses @ (letters.ends - letters.starts) // np.diff(RUNGS).min()), np.uint64)
+    rungs = np.empty(int(uses @ (letters.ends - letters.starts) // np.diff(RUNGS).min()), np.uint32)
     endings = np.zeros((n, LONGEST_ENDING + 1), np.uint64)
     _hash_texts(
         read_only(letters.data),
@@ -138,8 +158,9 @@ def sketch(texts: Texts, batch: ParsedBatch, uses: Ints) -> Sketches:
     last_rung = np.searchsorted(RUNGS, sizes - trimmings.AFTER_CUT, side="right") - 1
     is_cut = np.flatnonzero((marked | unmarked) & comparable)
     cut = np.zeros(n, np.uint64)
-    cut[is_cut] = rungs[(np.cumsum(n_rungs) - n_rungs + last_rung)[is_cut]]
-    return Sketches(
+    rungs = rungs[: n_rungs.sum()].copy()
+    cut[is_cut] = with_rung_before(rungs)[(np.cumsum(n_rungs) - n_rungs + last_rung)[is_cut]]
+    prefixes = Prefixes(
         (sizes - (trimmings.AFTER_CUT + 1) * (cut != 0)).astype(np.int32),
         whole,
         np.where(comparable, opening, np.uint64(0)),
@@ -147,11 +168,10 @@ def sketch(texts: Texts, batch: ParsedBatch, uses: Ints) -> Sketches:
         marked,
         Keys(endings[sure], sure.sum(axis=1, dtype=np.uint8)),
         Keys(endings[doubtful], doubtful.sum(axis=1, dtype=np.uint8)),
-        Keys(rungs[: n_rungs.sum()].copy(), n_rungs.astype(np.uint8)),
+        Keys(rungs, n_rungs.astype(np.uint8)),
         (words <= LONGEST_ANSWER) & ~passed_on & (sure.sum(axis=1) == 1),
-        words.astype(np.int32),
-        _pieces(batch, table[:, _HASH], first),
     )
+    return Sketches(prefixes, words.astype(np.int32), _pieces(batch, table[:, _HASH], first))
 
 
 def _is_hashtag(words: Spans) -> Bools:
@@ -273,7 +293,7 @@ def _hash_texts(
     table: Hashes,
     tokens: tuple[Ints, Ints, Ints],
     rung_sizes: Ints,
-    out: tuple[Ints, Hashes, Hashes, Hashes, Ints],
+    out: tuple[Ints, Hashes, Hashes, NDArray[np.uint32], Ints],
 ) -> None:
     """Run one hash along each text, and note it at each rung and before each of the last words."""
     word_ids, first, stop = tokens
@@ -287,7 +307,8 @@ def _hash_texts(
             word = np.uint64(word_ids[np.uint64(token)])  # unsigned, to spare a test for negatives
             start, after = np.int64(table[word, _START]), size + np.int64(table[word, _SIZE])
             while after >= next_rung:
-                rungs[filled + rung] = _extended(key, data, start, start + next_rung - size)
+                at_rung = _extended(key, data, start, start + next_rung - size)
+                rungs[filled + rung] = at_rung * _BASE >> np.uint64(32)
                 rung += 1
                 next_rung = rung_sizes[rung]
             if size < OPENING:

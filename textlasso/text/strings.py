@@ -8,7 +8,10 @@ from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 import numpy as np
+from llvmlite import ir
+from numba import types
 from numba.cpython.unsafe.numbers import trailing_zeros
+from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from textlasso.support.arrays import Bools, Ints
@@ -21,10 +24,14 @@ Hashes: TypeAlias = NDArray[np.uint64]
 _HIGH_BITS, _UP_FROM_A, _UP_FROM_PAST_Z = (
     np.uint64(byte * 0x0101010101010101) for byte in (128, 128 - 97, 128 - 123)
 )
-_RECENT_BITS = 14
 _MIX = np.uint64(0x9E3779B97F4A7C15)
+# A table's slot is 16 bytes: 11 of a string, its length plus one, and its number. For a longer
+# string it has a hash and _IS_LONG instead.
+_LONGEST_IN_SLOT = 11
+_IS_LONG, _NUMBER = np.uint64(255 << 56), np.uint64(0xFFFFFFFF)
 # For each length up to 15, the bytes of two numbers that a string of that length fills.
 _FILLED = np.tril(np.full((16, 16), 255, np.uint8), -1).view(np.uint64)
+_BLOCK = 128  # strings whose slots are fetched together
 
 
 def read_only(array: NDArray[Any]) -> NDArray[Any]:
@@ -95,13 +102,12 @@ class Spans:
 class StringTable:
     """Numbers distinct strings from 0, in the order in which they first appear."""
 
-    def __init__(self, capacity: int = 1 << 16) -> None:
-        """`capacity`, a power of two, is how many strings fit before the table first grows."""
-        self._size = 0
-        self._slots = np.full(2 * capacity, -1, np.int32)
-        self._offsets = np.zeros(capacity + 1, np.int64)
-        self._pool = np.empty(16 * capacity, np.uint8)
-        self._recent = np.zeros((1 << _RECENT_BITS, 3), np.uint64)
+    def __init__(self, expected: int = 0) -> None:
+        """It grows as needed, but need not until it holds the `expected` number of strings."""
+        self._size, slots = 0, 4 << (expected // 3).bit_length()
+        self._slots = np.zeros((slots, 2), np.uint64)
+        self._offsets = np.zeros(slots * 3 // 4 + 1, np.int64)
+        self._pool = np.empty(8 * slots, np.uint8)
 
     def __len__(self) -> int:
         return self._size
@@ -115,9 +121,9 @@ class StringTable:
     def add(self, strings: Spans) -> Ints:
         """The number of each string."""
         ids = np.empty(len(strings), np.int32)
-        done = 0
+        done, scratch = 0, np.empty((_BLOCK, 3), np.uint64)
         while True:
-            table = self._slots, self._offsets, self._pool, self._recent
+            table = self._slots, self._offsets, self._pool, scratch
             added, self._size = _insert(*strings[done:].arrays(), ids[done:], table, self._size)
             done += added
             if done == len(strings):
@@ -127,7 +133,8 @@ class StringTable:
     def _make_room(self, next_size: int) -> None:
         self._pool = grown(self._pool, self._offsets[self._size] + next_size)
         if self._size == len(self._offsets) - 1:
-            larger = StringTable(2 * self._size)
+            del self._slots
+            larger = StringTable(self._size)
             larger.add(self.strings)
             self._slots, self._offsets, self._pool = larger._slots, larger._offsets, larger._pool
 
@@ -144,15 +151,14 @@ def _load(data: Bytes, start: Any) -> np.uint64:
 
 
 @inner_kernel()
-def _eight_bytes(data: Bytes, start: Any, end: Any) -> np.uint64:
-    """Up to eight bytes as one number. Most words fit, and so need no loop of uncertain length."""
-    value = np.uint64(0)
+def _up_to_eight(data: Bytes, start: Any) -> np.uint64:
+    """Eight bytes as one number, with zeros for those past the end of the data."""
     if start + 8 <= len(data):
-        value = _load(data, start)
-    else:
-        for i in range(end - start):
-            value |= np.uint64(data[start + i]) << np.uint64(8 * i)
-    return value << np.uint64(8 * max(0, 8 - (end - start)))
+        return _load(data, start)
+    value = np.uint64(0)
+    for i in range(len(data) - start):
+        value |= np.uint64(data[start + i]) << np.uint64(8 * i)
+    return value
 
 
 @inner_kernel()
@@ -175,7 +181,7 @@ def _hash(data: Bytes, start: Any, end: Any) -> np.uint64:
     """Multiplying mixes upwards and folding mixes downwards, so every bit counts in every bit."""
     value = np.uint64(end - start)
     for at in range(start, end, 8):
-        value ^= _eight_bytes(data, at, end)
+        value ^= _up_to_eight(data, at) << np.uint64(8 * max(0, 8 - (end - at)))
         for _ in range(2):
             value = (value ^ value >> np.uint64(32)) * _MIX
     return value ^ value >> np.uint64(32)
@@ -216,56 +222,76 @@ def _copy_spans(data: Bytes, starts: Ints, ends: Ints, out: Bytes) -> None:
         to += size + 1
 
 
+@intrinsic  # type: ignore[untyped-decorator]
+def _prefetch(_: Any, address: Any) -> Any:
+    """Start to bring that memory into the cache, and do not wait for it."""
+
+    def generate(_: Any, builder: Any, __: Any, arguments: Any) -> None:
+        pointer, number = builder.inttoptr(arguments[0], ir.IntType(8).as_pointer()), ir.IntType(32)
+        kind = ir.FunctionType(ir.VoidType(), [pointer.type, number, number, number])
+        fetch = builder.module.declare_intrinsic("llvm.prefetch", [pointer.type], kind)
+        builder.call(fetch, [pointer, number(0), number(3), number(1)])  # to read, and to keep
+
+    return types.void(types.uintp), generate
+
+
 @kernel(_nrt=False)
 def _insert(
     data: Bytes,
     starts: Ints,
     ends: Ints,
     ids: Ints,
-    table: tuple[Ints, Ints, Bytes, Hashes],
+    table: tuple[Hashes, Ints, Bytes, Hashes],
     size: int,
-) -> tuple[int, int]:
+) -> tuple[Any, int]:
     """Number spans by linear probing until the table is full. Returns spans done, and its size.
 
-    Most words are short and were just seen. `recent` holds those whole, beside their numbers, so
-    that they take one look and no branch that is hard to predict.
+    The time goes on waiting for memory. So most words are whole in their slots, and a block's
+    slots are all sent for before any is read.
     """
-    slots, offsets, pool, recent = table
-    mask = len(slots) - 1
-    for i in range(len(starts)):
-        start, end = starts[i], ends[i]
-        length = end - start
-        is_short = 0 < length < 16 and start + 16 <= len(data)
-        head = tail = place = np.uint64(0)
-        if is_short:
-            head = _load(data, start) & _FILLED[np.uint64(length), 0]
-            tail = _load(data, start + 8) & _FILLED[np.uint64(length), 1] | np.uint64(length << 56)
-            place = (head + tail * _MIX) * _MIX >> np.uint64(64 - _RECENT_BITS)
-            if (recent[place, 0] ^ head) | (recent[place, 1] ^ tail) == 0:
-                ids[i] = recent[place, 2]
-                continue
-        slot = np.int64(_hash(data, start, end)) & mask
-        while slots[slot] >= 0:
-            stored, stored_end = offsets[slots[slot]], offsets[slots[slot] + 1]
-            if stored_end - stored == length:
-                same = 0
-                while same < length and (
-                    _eight_bytes(pool, stored + same, stored_end)
-                    == _eight_bytes(data, start + same, end)
-                ):
-                    same += 8
-                if same >= length:
-                    break
-            slot = (slot + 1) & mask
-        if slots[slot] < 0:
-            if size == len(offsets) - 1 or offsets[size] + length > len(pool):
-                return i, size
-            for at in range(length):
-                pool[offsets[size] + at] = data[start + at]
-            offsets[size + 1] = offsets[size] + length
-            slots[slot] = size
-            size += 1
-        ids[i] = slots[slot]
-        if is_short:
-            recent[place, 0], recent[place, 1], recent[place, 2] = head, tail, slots[slot]
+    slots, offsets, pool, keys = table
+    mask, one = np.uint64(len(slots) - 1), np.uint64(1)
+    for block in range(0, len(starts), _BLOCK):
+        count = np.uint64(min(_BLOCK, len(starts) - block))
+        for k in range(count):
+            start, end = starts[np.uint64(block) + k], ends[np.uint64(block) + k]
+            length: Any = np.uint64(end - start)
+            if length > _LONGEST_IN_SLOT:
+                head, tail = _hash(data, start, end), _IS_LONG
+            else:
+                head = _up_to_eight(data, start) & _FILLED[length, 0]
+                tail = _up_to_eight(data, start + 8) & _FILLED[length, 1]
+                tail = tail << np.uint64(32) | (length + one) << np.uint64(56)
+            mixed = (head ^ tail) * _MIX
+            slot = (mixed ^ mixed >> np.uint64(32)) * _MIX >> np.uint64(32) & mask
+            keys[k, 0], keys[k, 1], keys[k, 2] = head, tail, slot
+            _prefetch(slots.ctypes.data + slot * np.uint64(16))
+        for k in range(count):
+            i, head, tail, slot = np.uint64(block) + k, keys[k, 0], keys[k, 1], keys[k, 2]
+            while slots[slot, 1]:
+                if (slots[slot, 0] ^ head) | (slots[slot, 1] & ~_NUMBER ^ tail) == 0:
+                    known = np.int64(slots[slot, 1] & _NUMBER)
+                    if tail != _IS_LONG or _are_equal(
+                        data, starts[i], ends[i], pool, offsets[known], offsets[known + 1]
+                    ):
+                        break
+                slot = slot + one & mask
+            if not slots[slot, 1]:
+                start, length, to = starts[i], ends[i] - starts[i], offsets[size]
+                if size == len(offsets) - 1 or to + length > len(pool):
+                    return np.int64(i), size
+                for at in range(length):
+                    pool[np.uint64(to + at)] = data[np.uint64(start + at)]
+                offsets[size + 1] = to + length
+                slots[slot, 0], slots[slot, 1] = head, tail | np.uint64(size)
+                size += 1
+            ids[i] = slots[slot, 1] & _NUMBER
     return len(starts), size
+
+
+@inner_kernel()
+def _are_equal(data: Bytes, start: Any, end: Any, other: Bytes, at: Any, stop: Any) -> Any:
+    differences = np.uint64(end - start != stop - at)
+    for i in range(min(end - start, stop - at)):
+        differences |= data[np.uint64(start + i)] ^ other[np.uint64(at + i)]
+    return not differences
