@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from textlasso.corpus import Source
 from textlasso.evidence.differences import Differences
@@ -14,8 +14,6 @@ from textlasso.pipeline.confidentiality import confidential
 from textlasso.pipeline.copies import without_copies
 from textlasso.pipeline.fitting import fit_for_report
 from textlasso.pipeline.new_sample import read_new_sample
-from textlasso.pipeline.own_features import OwnFeatures
-from textlasso.pipeline.recipes import across_recipes
 from textlasso.pipeline.sample import input_files, read_sample
 from textlasso.pipeline.study import count_words, make_study
 from textlasso.pipeline.trial import try_on
@@ -25,7 +23,9 @@ from textlasso.results.result import Result
 from textlasso.support import progress
 from textlasso.support.blas import one_blas_thread
 from textlasso.text import make_recipe
-from textlasso.variables.own_matrix import OwnMatrix
+
+if TYPE_CHECKING:  # steps that need pandas load when asked for
+    from textlasso.pipeline.own_features import OwnFeatures
 
 Names = str | Iterable[str]
 
@@ -109,11 +109,14 @@ def analyze(
     with one_blas_thread():
         if matrix is None and terms is None:
             return analyze_with(source, options)
+        from textlasso.pipeline.own_features import OwnFeatures
+        from textlasso.variables.own_matrix import OwnMatrix
+
         own = OwnFeatures.of(OwnMatrix.of(source, matrix, terms), options)
         return analyze_with(own.matrix.frame, own.options, own)
 
 
-def analyze_with(source: Source, options: Options, own: OwnFeatures | None = None) -> Result:
+def analyze_with(source: Source, options: Options, own: "OwnFeatures | None" = None) -> Result:
     recipe, inputs = options.make(make_recipe), input_files(source, options)
     if options.out is not None:
         check_folder(options.out, options, inputs)
@@ -132,17 +135,19 @@ def analyze_with(source: Source, options: Options, own: OwnFeatures | None = Non
     del counts  # the study may hold a trimmed copy
 
     # Keep the common terms, fit the lasso, and choose lambda by cross-validation.
-    fit, held, chance = fit_for_report(study, options)
+    fit, tests = fit_for_report(study, options)
 
     # Say how well it predicts, and how sure each word is.
     score = held_out_score_of(study, fit, options)
-    words, findings = assess(sample, study, fit, held, chance, options)
+    words, findings = assess(sample, study, fit, tests, options)
 
     # Ask whether it holds on new data, and under other recipes.
     differences = next(found for found in findings if isinstance(found, Differences))
     if new_sample is not None:
         findings += (try_on(new_sample, sample, study, fit, words, differences),)
     if options.robustness:
+        from textlasso.pipeline.recipes import across_recipes
+
         findings += (across_recipes(sample, study, fit, words, differences),)
 
     result = assemble(sample, study, fit, words, findings, score, inputs)

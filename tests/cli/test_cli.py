@@ -102,6 +102,19 @@ def test_help_loads_no_numerical_library():
     assert "click" in imported and "numpy" not in imported
 
 
+@pytest.mark.parametrize("options", [[], ["--json"], ["--control", "day", "--group", "age"]])
+def test_the_default_command_loads_no_library_that_it_can_do_without(posts, tmp_path, options):
+    posts["text"] += " <b>Caf&eacute;</b> naïve http://example.org\n> quoted"
+    posts.to_csv(tmp_path / "posts.csv", index=False)
+    command = "-m", "textlasso", "fit", tmp_path / "posts.csv", "--repeats", 1, *options
+    imported = {
+        line.split()[-1] for line in python("-X", "importtime", *command).stderr.splitlines()
+    }
+    unneeded = {"pandas", "sklearn", "scipy.stats", "matplotlib", "jinja2", "textlasso.bayes"}
+    assert "numba" in imported and not imported & unneeded
+    assert ("rich" in imported) == (options != ["--json"])
+
+
 def test_only_the_first_process_compiles(posts_file, tmp_path):
     environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "cache")}
     command = ["-X", "importtime", "-m", "textlasso", "fit", posts_file, "--bayes"]

@@ -11,6 +11,7 @@ from tests.report.corpora import (
     HOSTILE_LABEL,
     SECRET,
     posts,
+    table_of,
     with_finding,
 )
 from textlasso.evidence.posterior import PosteriorFinding
@@ -35,10 +36,10 @@ def doubtful(binary):
     sampled = binary.finding(PosteriorFinding)
     is_dropped = binary.terms["term"] == "freedom"
     dropped = binary.terms[is_dropped].assign(coef=0.0, leaning=-1.0, established=False)
-    asides = (DroppedWords(sampled.aside().title, dropped),)
+    asides = (DroppedWords(sampled.aside().title, table_of(dropped)),)
     terms = binary.terms[~is_dropped].assign(converged=False)
     sampled = replace(sampled, samples=replace(sampled.samples, converged=False))
-    return with_finding(replace(binary, terms=terms, asides=asides), sampled)
+    return with_finding(replace(binary, selected=table_of(terms), asides=asides), sampled)
 
 
 @pytest.fixture(scope="session")

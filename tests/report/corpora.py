@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from textlasso.evidence.differences import Differences
+from textlasso.evidence.table import Table
 
 FILLER = ["table", "window", "river", "garden", "bottle", "winter", "market", "pencil", "forest"]
 # A word's spellings, and the chance that a post of each of three sides uses one.
@@ -59,10 +60,18 @@ def crowded(result, terms, established=200):
     names = tuple(f"word{number}" for number in range(terms))
     use = 0.01 * rng.lognormal(0, 0.8, terms) * rng.lognormal(0, 0.3, (2, terms))
     found = result.finding(Differences)
-    table = found.table.iloc[[0] * terms].assign(term=names, word=names, difference=use[1] - use[0])
+    table = found.table.frame.iloc[[0] * terms].assign(
+        term=names, word=names, difference=use[1] - use[0]
+    )
     listed = result.terms.iloc[[0] * established].assign(
         term=names[:established], word=names[:established]
     )
     usage = replace(result.usage, words=names, use=use)
-    result = replace(result, terms=listed, asides=(), vocabulary_terms=names, usage=usage)
-    return with_finding(result, replace(found, table=table))
+    result = replace(
+        result, selected=table_of(listed), asides=(), vocabulary_terms=names, usage=usage
+    )
+    return with_finding(result, replace(found, table=table_of(table)))
+
+
+def table_of(frame):
+    return Table({name: column.to_numpy() for name, column in frame.items()})

@@ -7,7 +7,7 @@ from itertools import combinations
 import pandas as pd
 import pytest
 
-from tests.report.corpora import HOSTILE_CLASSES, crowded
+from tests.report.corpora import HOSTILE_CLASSES, crowded, table_of
 from textlasso.report.words import listed_rows
 
 sync_api = pytest.importorskip("playwright.sync_api")
@@ -85,7 +85,7 @@ def test_a_word_in_the_chart_opens_its_row_despite_a_search(visit, multiclass):
 
 def test_a_long_table_is_folded_but_searched_and_printed_whole(visit, bare):
     terms = pd.concat([bare.terms.iloc[:1]] * 80).assign(word=[f"w{n}" for n in range(80)])
-    page = visit(replace(bare, terms=terms, asides=()))
+    page = visit(replace(bare, selected=table_of(terms), asides=()))
     assert page.locator(WORDS).count() == 30
     page.emulate_media(media="print")
     assert page.locator(WORDS).count() == 80

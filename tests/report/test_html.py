@@ -6,7 +6,7 @@ from html.parser import HTMLParser
 import numpy as np
 import pytest
 
-from tests.report.corpora import HOSTILE_CLASSES, SECRET, posts
+from tests.report.corpora import HOSTILE_CLASSES, SECRET, posts, table_of
 from textlasso.evidence.differences import Differences
 from textlasso.report.chart import ENDS, panels
 from textlasso.report.html import report_page, result_fragment
@@ -42,7 +42,9 @@ def test_users_text_makes_no_tag(hostile):
         terms = hostile.terms.assign(word=text)
         excerpts = {term: [Excerpt(2, 0, text, text, text)] for term in terms["term"]}
         spellings = {term: [(text, 1)] for term in terms["term"]}
-        return replace(hostile, terms=terms, notes=(text,), excerpts=excerpts, spellings=spellings)
+        return replace(
+            hostile, selected=table_of(terms), notes=(text,), excerpts=excerpts, spellings=spellings
+        )
 
     for render in (result_fragment, lambda result: report_page(result, FIGURES)):
         page, harmless = render(with_text('" onclick="x"><blink>\x1b')), render(with_text("word"))
@@ -81,14 +83,14 @@ def test_of_many_classes_a_word_shows_its_own_and_its_heaviest_users(multiclass)
     terms = terms.assign(share_c3=0.03)
     model = replace(multiclass.model, classes=tuple(sizes), controls=Controls(), control_coef=[])
     found = multiclass.finding(Differences)
-    table = found.table.iloc[np.arange(40 * multiclass.vocabulary) % len(found.table)]
+    table = found.table.frame.iloc[np.arange(40 * multiclass.vocabulary) % len(found.table)]
     usage = replace(multiclass.usage, use=multiclass.usage.use[[0] * 40], sizes=np.full(40, 100))
-    findings = multiclass.chance, replace(found, table=table)
+    findings = multiclass.chance, replace(found, table=table_of(table))
     many = replace(
         multiclass,
         model=model,
         class_sizes=sizes,
-        terms=terms,
+        selected=table_of(terms),
         asides=(),
         usage=usage,
         findings=findings,

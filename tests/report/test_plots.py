@@ -8,6 +8,7 @@ import pytest
 from matplotlib.collections import LineCollection, PathCollection, PolyCollection
 from matplotlib.figure import Figure
 
+from tests.report.corpora import table_of
 from textlasso.report.plots import plot_cv, plot_paths, plot_traces
 from textlasso.report.word_plots import plot_differences, plot_words
 
@@ -43,7 +44,7 @@ def test_top_limits_each_list(multiclass, ax):
 
 def test_differences_are_in_points_and_only_established_words_are_filled(bare, ax):
     terms = bare.terms.assign(established=bare.terms["word"] != "freedom")
-    plot_differences(replace(bare, terms=terms), ax=ax)
+    plot_differences(replace(bare, selected=table_of(terms)), ax=ax)
     words = {text.get_position()[1]: text.get_text() for text in ax.texts}
     dots, terms = drawn(ax, PathCollection), terms.set_index("word")
     for (points, height), face in zip(dots.get_offsets(), dots.get_facecolors(), strict=True):
@@ -87,7 +88,9 @@ def test_new_axes_belong_to_pyplot():
 def test_any_text_draws_without_a_complaint_from_matplotlib(name, numeric, caplog):
     warnings.filterwarnings("ignore", "No installed font")
     axes = Figure().subplots(3)
-    plot_words(replace(numeric, label=name, terms=numeric.terms.assign(word=name)), ax=axes[0])
+    plot_words(
+        replace(numeric, label=name, selected=table_of(numeric.terms.assign(word=name))), ax=axes[0]
+    )
     plot_paths(LAMBDAS, np.ones((20, 1)), [name], ax=axes[1])
     plot_traces(np.ones((2, 5)), name, ax=axes[2]).figure.savefig(io.BytesIO())
     assert not caplog.records

@@ -8,7 +8,7 @@ from dataclasses import replace
 import pandas as pd
 import pytest
 
-from tests.report.corpora import HOSTILE_CLASSES, posts, with_finding
+from tests.report.corpora import HOSTILE_CLASSES, posts, table_of, with_finding
 from textlasso import analyze
 from textlasso.evidence.stability import Stability
 from textlasso.report.latex import latex_safe, terms_latex
@@ -39,7 +39,7 @@ def test_csv_holds_the_numbers_exactly(binary):
 
 
 def test_csv_of_no_words_has_its_header(empty):
-    table = pd.read_csv(io.BytesIO(terms_csv(empty, empty.terms)))
+    table = pd.read_csv(io.BytesIO(terms_csv(empty, empty.selected)))
     assert table.empty and {"term", "coef", "documents_yes"} <= set(table.columns)
 
 
@@ -74,7 +74,9 @@ def test_latex_compiles_and_fits_the_page(
     doubtful, multiclass, numeric, empty, hostile, everything, tmp_path
 ):
     long = replace(
-        doubtful, terms=pd.concat([doubtful.terms] * 30), options=replace(doubtful.options, top=99)
+        doubtful,
+        selected=table_of(pd.concat([doubtful.terms] * 30)),
+        options=replace(doubtful.options, top=99),
     )
     rates = analyze(posts(("Hamilton", "Madison")), term_weighting="rate", repeats=1, folds=3)
     tables = "\\clearpage\n".join(

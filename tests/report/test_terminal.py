@@ -13,7 +13,13 @@ from hypothesis import strategies as st
 from rich.cells import cell_len
 from rich.console import Console
 
-from tests.report.corpora import HOSTILE_CLASSES, HOSTILE_LABEL, with_finding, with_options
+from tests.report.corpora import (
+    HOSTILE_CLASSES,
+    HOSTILE_LABEL,
+    table_of,
+    with_finding,
+    with_options,
+)
 from textlasso import analyze
 from textlasso.report.escaping import plain
 from textlasso.report.terminal import print_context, print_result, result_text
@@ -45,11 +51,13 @@ def test_a_word_stands_under_its_class_with_its_numbers(bare):
 
 def test_words_that_are_not_established_get_no_line_of_their_own(bare):
     terms = bare.terms.assign(established=bare.terms["word"] != "freedom")
-    text = result_text(replace(bare, terms=terms))
+    text = result_text(replace(bare, selected=table_of(terms)))
     assert "Selected, but not established: freedom\n" in text
     assert not re.search("^freedom", text, re.M)
     assert re.search(
-        "^freedom", result_text(with_options(replace(bare, terms=terms), details=True)), re.M
+        "^freedom",
+        result_text(with_options(replace(bare, selected=table_of(terms)), details=True)),
+        re.M,
     )
 
 
@@ -74,7 +82,7 @@ def test_a_coded_class_is_named_with_its_column(folded):
 
 def test_a_contrary_word_and_weighted_shares_are_named(bare):
     terms = bare.terms.assign(against_shares=bare.terms["word"] == "taxes")
-    text = result_text(with_options(replace(bare, terms=terms), weights="w"))
+    text = result_text(with_options(replace(bare, selected=table_of(terms)), weights="w"))
     assert re.findall(r"^(\w+) .*  contrary$", text, re.M) == ["taxes"]
     assert "runs against its raw use" in text and "weighted by “w”" in text
 
@@ -145,7 +153,7 @@ def test_words_that_fail_the_chance_test_are_not_called_a_finding(bare):
 
 def test_correlated_words(binary):
     rivals = [[{"term": "levi", "word": "levy", "correlation": 0.456}]] * len(binary.terms)
-    result = replace(binary, terms=binary.terms.assign(correlated=rivals))
+    result = replace(binary, selected=table_of(binary.terms.assign(correlated=rivals)))
     assert "levy" not in result_text(result)
     text = result_text(with_options(result, details=True))
     assert re.search(r"^taxes +levy \(0\.46\)$", text, re.M)

@@ -33,7 +33,7 @@ def test_each_class_is_set_against_the_rest(multiclass):
         term = multiclass.vocabulary_terms.index(row["term"])
         shares = [row[f"share_{row['class']}"], row["other_share"]]
         assert [use[term] for _, use in chart.uses] == pytest.approx(shares)
-        assert chart.differences["difference"].iloc[term] == row["difference"]
+        assert chart.differences["difference"][term] == row["difference"]
         assert (chart.status[term] == Status.ESTABLISHED) == row["established"]
 
 

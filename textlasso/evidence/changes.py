@@ -4,7 +4,6 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from textlasso.evidence.contrasts import Contrast
 from textlasso.evidence.differences import (
@@ -17,6 +16,7 @@ from textlasso.evidence.differences import (
 from textlasso.evidence.finding import Cells, Finding, Lines, Mark, Section
 from textlasso.evidence.fitted import FittedWords
 from textlasso.evidence.interactions import sides_change, slopes_change
+from textlasso.evidence.table import Table, objects
 from textlasso.evidence.tails import q_values
 from textlasso.evidence.usage import documents_using
 from textlasso.support.arrays import Floats, Ints, Sparse
@@ -34,14 +34,14 @@ MOST_COLUMNS = 6  # with more levels, the table gives the lowest and the highest
 @dataclass(frozen=True, eq=False)
 class Changes(Finding):
     levels: Levels
-    by: pd.DataFrame  # a row for each term, linear predictor and level
-    changes: pd.DataFrame  # a row for each term
+    by: Table  # a row for each term, linear predictor and level
+    changes: Table  # a row for each term
     changing: list[tuple[str, Contrast]]  # the clearest first, each with its values by level
     fdr: float
     measure: Measure
 
     def columns(self, cells: Cells) -> dict[str, Any]:
-        return {"changes": self.changes["q"].to_numpy()[cells[0]] <= self.fdr}
+        return {"changes": self.changes["q"][cells[0]] <= self.fdr}
 
     def marks(self) -> list[Mark]:
         meaning = f"its difference varies with “{self.levels.column}”"
@@ -65,7 +65,7 @@ class Changes(Finding):
             f"with the same correction over all terms. {self._verdict}"
         ]
 
-    def tables(self) -> dict[str, pd.DataFrame]:
+    def tables(self) -> dict[str, Table]:
         return {"by": self.by, "changes": self.changes}
 
     def sections(self) -> list[Section]:
@@ -125,8 +125,9 @@ def find_changes(fitted: FittedWords) -> Changes | None:
     q = q_values(p)
 
     term, predictor, level = cells = tuple(np.indices(within.p.shape).reshape(3, -1))
-    by = fitted.named((term, predictor), within.estimate[cells])
-    by.insert(2, "level", np.array(levels.names, dtype=object)[level])
+    named = fitted.named((term, predictor), within.estimate[cells])
+    names = {"term": named["term"], "word": named["word"], "level": objects(levels.names)[level]}
+    by = Table(names | {"class": named["class"]})
     is_tested = ~np.isnan(within.estimate[cells])
     level_q = np.ones(len(by))
     level_q[is_tested] = q_values(within.p[cells][is_tested])
@@ -138,7 +139,7 @@ def find_changes(fitted: FittedWords) -> Changes | None:
         k = int(np.nan_to_num(within.estimate[j]).std(axis=1).argmax())
         name = fitted.words[j] + f" ({outcome.side(k, 1)})" * outcome.family.per_class
         changing.append((name, within[j, k]))
-    changes = pd.DataFrame({"term": fitted.terms, "word": fitted.words, "p": p, "q": q})
+    changes = Table({"term": objects(fitted.terms), "word": objects(fitted.words), "p": p, "q": q})
     measure = measure_of(outcome, options.term_weighting)
     return Changes(levels, by, changes, changing, options.fdr, measure)
 

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from textlasso.evidence.adjustment import Adjustment
 from textlasso.evidence.contrasts import Comparison, Contrast
-from textlasso.evidence.finding import Aside, Cells, Entries, Finding, Mark, Row, ShownColumn
+from textlasso.evidence.finding import Aside, Cells, Entries, Finding, Mark, ShownColumn
 from textlasso.evidence.fitted import FittedWords
+from textlasso.evidence.table import Row, Table
 from textlasso.evidence.tails import word_q_values
 from textlasso.evidence.usage import presence
 from textlasso.options import AS_GIVEN
@@ -41,7 +41,7 @@ class Differences(Finding):
     q: Floats
     established: Bools
     against_shares: Bools
-    table: pd.DataFrame  # of the whole vocabulary
+    table: Table  # of the whole vocabulary
     dropped: Cells  # the words that differ clearly, but have no coefficient
     fdr: float
     measure: Measure
@@ -99,7 +99,7 @@ class Differences(Finding):
             f"{self._bar}.",
         ]
 
-    def tables(self) -> dict[str, pd.DataFrame]:
+    def tables(self) -> dict[str, Table]:
         return {"differences": self.table}
 
     def to_dict(self) -> dict[str, Any]:
@@ -117,7 +117,7 @@ class Differences(Finding):
 def find_differences(fitted: FittedWords) -> Differences:
     options, held, outcome = fitted.options, fitted.held, fitted.outcome
     columns = compared_columns(fitted.design.word_matrix, options.term_weighting)
-    contrast = contrast_of(columns, held, fitted.weights, outcome)
+    contrast = fitted.contrast
     q, signs = word_q_values(contrast.p), np.sign(fitted.coef)
     centred = outcome.targets - np.average(outcome.targets, axis=0, weights=fitted.weights)
     raw = tall.cross(columns, fitted.weights[:, None] * centred)

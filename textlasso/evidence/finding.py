@@ -4,11 +4,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
-import pandas as pd
-
+from textlasso.evidence.table import Row, Table
 from textlasso.support.arrays import Floats, Ints
 
-Row = dict[Any, Any]  # one row of a table of words
 Entries = list[tuple[str, str]]  # names, each with a short text
 Cells = tuple[Ints, Ints]  # terms, and the linear predictor of each
 
@@ -117,7 +115,7 @@ class Finding:
     def spread(self) -> Spread | None:
         return None
 
-    def flat(self, table: pd.DataFrame) -> pd.DataFrame:
+    def flat(self, table: Table) -> Table:
         """A table of words as a spreadsheet should have its columns, one value in each cell."""
         return table
 
@@ -132,7 +130,7 @@ class Finding:
     def aside(self) -> Aside | None:
         return None
 
-    def lede(self, terms: pd.DataFrame) -> list[str]:
+    def lede(self, terms: Table) -> list[str]:
         """Its verdict on the list, in a sentence."""
         return []
 
@@ -147,7 +145,7 @@ class Finding:
         """Its sentences of the methods paragraph."""
         return []
 
-    def tables(self) -> dict[str, pd.DataFrame]:
+    def tables(self) -> dict[str, Table]:
         """Tables of its own, for the JSON and as CSV files of these names."""
         return {}
 

@@ -1,14 +1,15 @@
 """What every analysis of evidence starts from: the lasso's words, and the data behind them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-import pandas as pd
 
 from textlasso.evidence.adjustment import Adjustment
+from textlasso.evidence.contrasts import Contrast
 from textlasso.evidence.finding import Cells
+from textlasso.evidence.table import Table, objects
 from textlasso.evidence.usage import documents_using
 from textlasso.lasso import Path, Problem
 from textlasso.options import Options
@@ -17,11 +18,13 @@ from textlasso.variables.design_matrix import DesignMatrix
 from textlasso.variables.levels import Levels
 from textlasso.variables.outcome import Outcome
 
+Spelt = list[tuple[str, int]]  # a term's spellings and their uses, commonest first
+
 
 @dataclass(frozen=True, eq=False)
 class FittedWords:
     terms: tuple[str, ...]
-    spellings: Callable[[int], list[tuple[str, int]]]  # of each term, commonest first
+    spell: Callable[[Ints], Iterable[Spelt]]  # for these places in `terms`
     coef: Floats  # terms x predictors, at the chosen lambda
     path: Path
     problem: Problem
@@ -30,6 +33,7 @@ class FittedWords:
     weights: Floats
     lengths: Ints
     held: Adjustment
+    contrast: Contrast  # of every term, with `held` fixed
     beats_chance: bool
     blocks: Ints
     groups: Ints | None
@@ -40,7 +44,12 @@ class FittedWords:
     @cached_property
     def words(self) -> tuple[str, ...]:
         """The commonest spelling of each term. One with no spelling to show stands for itself."""
-        return tuple((self.spellings(j) or [(term, 0)])[0][0] for j, term in enumerate(self.terms))
+        pairs = zip(self.terms, self.spell(np.arange(len(self.terms))), strict=True)
+        return tuple(spelt[0][0] if spelt else term for term, spelt in pairs)
+
+    def spellings(self, terms: Sequence[str]) -> dict[str, Spelt]:
+        places = {term: place for place, term in enumerate(self.terms)}
+        return dict(zip(terms, self.spell(np.array([places[t] for t in terms], int)), strict=True))
 
     @cached_property
     def shares(self) -> Floats:
@@ -76,7 +85,7 @@ class FittedWords:
         holding = self.shares * sizes
         return np.asarray((holding.sum(axis=0) - holding) / (sizes.sum() - sizes))
 
-    def named(self, cells: Cells, signs: Floats) -> pd.DataFrame:
+    def named(self, cells: Cells, signs: Floats) -> Table:
         """The term, word and class of each cell, whose sign gives its side."""
         term, predictor = cells
         sides = [
@@ -87,17 +96,17 @@ class FittedWords:
             "word": np.array(self.words, dtype=object)[term],
             "class": np.array(sides, dtype=object)[predictor, 1 * (signs > 0)],
         }
-        return pd.DataFrame(names, dtype=str)
+        return Table(names)
 
-    def table(self, cells: Cells, leanings: Floats | None = None) -> pd.DataFrame:
+    def table(self, cells: Cells, leanings: Floats | None = None) -> Table:
         """A row for each cell. Where the lasso dropped a word, `leanings` gives its side."""
         term, coef, names = cells[0], self.coef[cells], list(self.outcome.sizes)
         signs = coef if leanings is None else np.where(coef == 0, leanings[cells], coef)
         counts = [dict(zip(names, column, strict=True)) for column in self.usage.T[term].tolist()]
-        columns = {"coef": coef, "documents": pd.Series(counts, dtype=object)}
+        columns = {"coef": coef, "documents": objects(counts)}
         columns |= {
             f"share_{name}": row[term] for name, row in zip(names, self.shares, strict=True)
         }
         if self.outcome.family.per_class:
             columns["other_share"] = self.other_shares[cells[1], term]
-        return pd.concat([self.named(cells, signs), pd.DataFrame(columns)], axis=1)
+        return self.named(cells, signs).assign(**columns)

@@ -9,9 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from textlasso.evidence.finding import Cells, Entries, Finding, Row, ShownColumn
+from textlasso.evidence.finding import Cells, Entries, Finding, ShownColumn
 from textlasso.evidence.fitted import FittedWords
 from textlasso.evidence.projection import dense, summing
+from textlasso.evidence.table import Row
 from textlasso.options import AS_GIVEN
 from textlasso.support import tall
 from textlasso.support.arrays import Floats

@@ -1,22 +1,19 @@
 """What `--bayes` finds: each term's weight of its own, given all the others."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import pandas as pd
 
-from textlasso.bayes import Posterior, Regression, SamplerSettings, sample_posterior
-from textlasso.bayes.credible import credible_signs, rival_sets
-from textlasso.bayes.diagnostics import ESS_FLOOR, RHAT_LIMIT
 from textlasso.evidence.finding import (
     Aside,
     Cells,
     Entries,
     Finding,
     Mark,
-    Row,
     Section,
     ShownColumn,
     Spread,
@@ -24,9 +21,13 @@ from textlasso.evidence.finding import (
     direction,
 )
 from textlasso.evidence.fitted import FittedWords
+from textlasso.evidence.table import Row, Table
 from textlasso.support.arrays import Bools, Floats
 from textlasso.support.english import counted, listing
 from textlasso.support.formatting import probability, signed_format
+
+if TYPE_CHECKING:  # the sampler loads only if asked for
+    from textlasso.bayes import Posterior
 
 MOST_SLOW_WORDS = 5
 MOST_RIVALS_NAMED = 3
@@ -52,7 +53,7 @@ class PosteriorFinding(Finding):
     samples: Posterior
     credible: Bools  # terms x predictors
     rivals: tuple[RivalWords, ...]
-    table: pd.DataFrame  # of the whole vocabulary
+    table: Table  # of the whole vocabulary
     fdr: float
     allows_zero: bool
 
@@ -118,16 +119,17 @@ class PosteriorFinding(Finding):
         return [("median", median), ("P(sign)", sign)]
 
     def aside(self) -> Aside:
-        dropped = self.table[self.table["credible"] & (self.table["coef"] == 0)]
-        sure = dropped[["p_positive", "p_negative"]].max(axis=1).round(2)
-        places = dropped.index.to_numpy()[np.lexsort((-dropped["median"].abs(), -sure))]
+        places = np.flatnonzero(self.table["credible"] & (self.table["coef"] == 0))
+        dropped = self.table.take(places)
+        sure = np.maximum(dropped["p_positive"], dropped["p_negative"]).round(2)
+        places = places[np.lexsort((-np.abs(dropped["median"]), -sure))]
         cells = divmod(places, self.credible.shape[1])
         return Aside("Dropped, but credible", cells, _leanings(self.samples))
 
-    def lede(self, terms: pd.DataFrame) -> list[str]:
+    def lede(self, terms: Table) -> list[str]:
         count = int(self.credible.any(axis=1).sum())
         if count:
-            listed = terms[terms["credible"]]["term"].nunique()
+            listed = terms.count_terms(having="credible")
             return [
                 (
                     f"Given the other words, {counted(count, 'word')} credibly "
@@ -165,22 +167,24 @@ class PosteriorFinding(Finding):
             f"{samples.max_rhat:.3f}, smallest effective sample size {samples.min_ess:,.0f}).",
         ]
 
-    def tables(self) -> dict[str, pd.DataFrame]:
+    def tables(self) -> dict[str, Table]:
         return {"posterior": self.table}
 
     def diagnostics(self) -> list[Section]:
+        from textlasso.bayes.diagnostics import ESS_FLOOR, RHAT_LIMIT
+
         samples, per_class = self.samples, self.samples.family.per_class
-        slowest = self.table.sort_values(["converged", "ess"]).head(MOST_SLOW_WORDS)
+        slowest = np.lexsort((self.table["ess"], self.table["converged"]))[:MOST_SLOW_WORDS]
         rows = [
             [
                 row["word"] + f" ({row['class']})" * per_class,
                 f"{row['rhat']:.3f}",
                 f"{row['ess']:,.0f}",
             ]
-            for row in slowest.to_dict("records")
+            for row in self.table.take(slowest).rows()
         ]
         chains, kept, *_ = samples.draws["coef"].shape
-        term, predictor = divmod(slowest.index[0], self.credible.shape[1])
+        term, predictor = divmod(slowest[0], self.credible.shape[1])
         size, draws = self.prior_size
         word_draws = samples.draws["coef"][:, :, term].reshape(chains, kept, -1)[..., predictor]
         bar = (
@@ -228,6 +232,9 @@ def find_posterior(fitted: FittedWords) -> PosteriorFinding | None:
     options, design = fitted.options, fitted.design
     if not options.bayes:
         return None
+    from textlasso.bayes import Regression, SamplerSettings, sample_posterior
+    from textlasso.bayes.credible import credible_signs
+
     regression = Regression(
         design.X,
         fitted.problem.y,
@@ -249,6 +256,8 @@ def find_posterior(fitted: FittedWords) -> PosteriorFinding | None:
 
 
 def _rival_words(fitted: FittedWords, samples: Posterior) -> Iterator[RivalWords]:
+    from textlasso.bayes.credible import rival_sets
+
     words, summary, leanings = fitted.design.words, samples.summary, _leanings(samples)
     draws = samples.draws["coef"]
     draws = draws.reshape(*draws.shape[:3], -1)[:, :, words]

@@ -5,13 +5,13 @@ from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from textlasso.evidence.contrasts import Contrast
 from textlasso.evidence.differences import Differences, difference_columns
-from textlasso.evidence.finding import Cells, Entries, Finding, Mark, Row, Section, ShownColumn
+from textlasso.evidence.finding import Cells, Entries, Finding, Mark, Section, ShownColumn
 from textlasso.evidence.fitted import FittedWords
 from textlasso.evidence.new_scores import NewScore
+from textlasso.evidence.table import Row, Table, objects
 from textlasso.evidence.tails import q_values
 from textlasso.support.arrays import Bools, Floats
 from textlasso.support.english import counted, listing
@@ -35,7 +35,7 @@ class WordTests:
 
     estimate: Floats
     replicated: Bools
-    table: pd.DataFrame  # a row for each established word
+    table: Table  # a row for each established word
     documents: int
 
 
@@ -92,7 +92,7 @@ class Replication(Finding):
     def key(self, rows: Sequence[Row]) -> Entries:
         return [("in test", f"the same difference in {self.source}")]
 
-    def lede(self, terms: pd.DataFrame) -> list[str]:
+    def lede(self, terms: Table) -> list[str]:
         return [f"In {self.source}, {self._tally}."] if len(self.words.table) else []
 
     def facts(self) -> Entries:
@@ -123,13 +123,14 @@ class Replication(Finding):
             )
         return sentences
 
-    def tables(self) -> dict[str, pd.DataFrame]:
+    def tables(self) -> dict[str, Table]:
         tables = {"replication": self.words.table}
         if (confusion := self.score.confusion) is not None:
-            counts = pd.DataFrame(confusion.values()).add_prefix("predicted_")
-            tables["confusion"] = pd.concat(
-                [pd.Series([*confusion], name="actual"), counts], axis=1
-            )
+            counts = {
+                f"predicted_{name}": np.array([row[name] for row in confusion.values()])
+                for name in confusion
+            }
+            tables["confusion"] = Table({"actual": objects(confusion)} | counts)
         return tables
 
     def sections(self) -> list[Section]:
@@ -193,18 +194,18 @@ class Replication(Finding):
     @property
     def _tally(self) -> str:
         table = self.words.table
-        count = table["term"][table["replicated"]].nunique()
-        established = counted(table["term"].nunique(), "established word")
+        count = table.count_terms(having="replicated")
+        established = counted(table.count_terms(), "established word")
         return f"{count:,} of {established} replicate{'s' * (count == 1)}"
 
     @property
     def _on_words(self) -> list[str]:
         table = self.words.table
-        if table.empty:
+        if not table:
             return ["No word was established, so there is none to replicate."]
         if (table["verdict"] == UNTESTED).all():
             return ["The test holds too few new documents or groups to compare the words again."]
-        others = table[~table["term"].isin(table["term"][table["replicated"]])]
+        others = table.take(~np.isin(table["term"], table["term"][table["replicated"]]))
         verdicts = others["verdict"]
         leans = others["difference"] * others["training_difference"] > 0
         kinds = {
@@ -213,7 +214,7 @@ class Replication(Finding):
             "clearly reversed": verdicts == REVERSED,
             "not testable there": verdicts == UNTESTED,
         }
-        words = {kind: others["word"][chosen].unique() for kind, chosen in kinds.items()}
+        words = {kind: dict.fromkeys(others["word"][chosen]) for kind, chosen in kinds.items()}
         among = ", counting the documents of fitted groups" * bool(self.score.shared_groups)
         return [f"Here {self._tally}{among}."] + [
             f"{kind.capitalize()}: {listing((f'“{word}”' for word in found), len(found), 5)}."

@@ -1,15 +1,15 @@
 """What `--robustness` finds: which words are established however the texts are prepared."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, fields
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from textlasso.evidence.differences import Differences
-from textlasso.evidence.finding import Cells, Entries, Finding, Grid, Row, Section, ShownColumn
+from textlasso.evidence.finding import Cells, Entries, Finding, Grid, Section, ShownColumn
 from textlasso.evidence.fitted import FittedWords
+from textlasso.evidence.table import NAMES, Row, Table
 from textlasso.support.arrays import Floats
 from textlasso.support.english import counted, listing
 
@@ -44,7 +44,7 @@ class Robustness(Finding):
     runs: tuple[RecipeRun, ...]  # the fitted recipe first
     choices: tuple[str, ...]  # what the recipes vary
     shares: Floats  # terms x predictors
-    listed: pd.DataFrame  # the selected words, the established ones first
+    listed: Table  # the selected words, the established ones first
     verdicts: Floats  # those words x recipes
     sides: tuple[str, str]  # of a negative and a positive verdict
 
@@ -57,7 +57,7 @@ class Robustness(Finding):
     def key(self, rows: Sequence[Row]) -> Entries:
         return [("robustness", f"share of {len(self.runs)} recipes that establish it on that side")]
 
-    def lede(self, terms: pd.DataFrame) -> list[str]:
+    def lede(self, terms: Table) -> list[str]:
         return self._tally
 
     def methods(self) -> list[str]:
@@ -70,23 +70,26 @@ class Robustness(Finding):
             *self._tally,
         ]
 
-    def tables(self) -> dict[str, pd.DataFrame]:
+    def tables(self) -> dict[str, Table]:
         words, recipes = np.indices(self.verdicts.shape).reshape(2, -1)
-        names = self.listed[["term", "word", "class"]].iloc[words].reset_index(drop=True)
-        runs = pd.DataFrame(self.runs).drop(columns=["vocabulary", "selected", "established"])
+        names = {name: self.listed[name][words] for name in NAMES}
+        settings = {
+            name: np.array([getattr(run, name) for run in self.runs])[recipes]
+            for name in (each.name for each in fields(RecipeRun))
+            if name not in ("vocabulary", "selected", "established")
+        }
         agreement = self._agreement.ravel()
         verdicts = np.select(
             [np.isnan(agreement), *(agreement == v for v in (ESTABLISHED, UNSURE, -ESTABLISHED))],
             ["absent", "established", "unsure", "reversed"],
             "not found",
         )
-        table = pd.concat([names, runs.iloc[recipes].reset_index(drop=True)], axis=1)
-        return {"robustness": table.assign(verdict=verdicts)}
+        return {"robustness": Table(names | settings | {"verdict": verdicts})}
 
     def sections(self) -> list[Section]:
         title = "Does it survive other preprocessing?"
         sentences = [f"The recipes vary {listing(self.choices)}.", self._range, *self._tally]
-        if self.listed.empty:
+        if not self.listed:
             return [Section("robustness", title, " ".join(sentences))]
         agreement, (negative, positive) = self._agreement, self.sides
         counts = np.column_stack(
@@ -121,7 +124,7 @@ class Robustness(Finding):
     @property
     def _agreement(self) -> Floats:
         """The verdicts, positive where they are on the fitted side."""
-        return np.asarray(self.verdicts * self.listed["sign"].to_numpy()[:, None])
+        return np.asarray(self.verdicts * self.listed["sign"][:, None])
 
     @property
     def _range(self) -> str:
@@ -133,10 +136,12 @@ class Robustness(Finding):
 
     @property
     def _tally(self) -> list[str]:
-        established = self.listed[self.listed["established"]]
-        if established.empty:
+        established = self.listed.take(self.listed["established"])
+        if not established:
             return []
-        best = established.groupby("term")["robustness"].max()
+        terms, term = np.unique(established["term"], return_inverse=True)
+        best = np.zeros(len(terms))
+        np.maximum.at(best, term, established["robustness"])
         return [
             f"Of {counted(len(best), 'established word')}, {(best == 1).sum():,} stood in every "
             f"recipe, and {(best >= 0.5).sum():,} in at least half of the recipes."
@@ -158,9 +163,10 @@ def find_robustness(
     listed = fitted.named(cells, signs[cells]).assign(
         sign=signs[cells], established=differences.established[cells], robustness=shares[cells]
     )
-    outcome, listed["name"] = fitted.outcome, listed["word"]
+    outcome, names = fitted.outcome, listed["word"]
     sides = outcome.side(0, -1), outcome.side(0, 1)
     if outcome.family.per_class:
-        listed["name"] += " (" + listed["class"] + ")"
+        names = names + " (" + listed["class"] + ")"
         sides = "against the class", "for the class"
+    listed = listed.assign(name=names)
     return Robustness(tuple(runs), tuple(choices), shares, listed, verdicts[cells], sides)

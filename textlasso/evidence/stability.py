@@ -7,11 +7,11 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from textlasso.evidence.finding import Cells, Entries, Finding, Mark, Row, ShownColumn
+from textlasso.evidence.finding import Cells, Entries, Finding, Mark, ShownColumn
 from textlasso.evidence.fitted import FittedWords
 from textlasso.evidence.resampling import draw_folds
+from textlasso.evidence.table import Row, Table, objects
 from textlasso.evidence.usage import distinct_groups, dropped_in_favour
 from textlasso.lasso import Problem, fit_subsets
 from textlasso.support import progress
@@ -58,7 +58,7 @@ class Stability(Finding):
             "stability": self.frequencies[cells],
             "stable": self.frequencies[cells] >= self.rule.threshold,
             "groups": self.groups[cells[0]],
-            "correlated": pd.Series([self.rivals.get(pair, []) for pair in pairs], dtype=object),
+            "correlated": objects([self.rivals.get(pair, []) for pair in pairs]),
         }
 
     def shown(self, rows: Sequence[Row]) -> list[ShownColumn]:
@@ -70,11 +70,12 @@ class Stability(Finding):
     def marks(self) -> list[Mark]:
         return [Mark("s", "stable", self._bound, lambda row: row["stable"])]
 
-    def flat(self, table: pd.DataFrame) -> pd.DataFrame:
-        if "correlated" not in table:
+    def flat(self, table: Table) -> Table:
+        if "correlated" not in table.columns:
             return table
-        table = table.assign(correlated=table["correlated"].map(correlated_words))
-        return table if self.group_column else table.drop(columns="groups")
+        table = table.assign(correlated=objects([*map(correlated_words, table["correlated"])]))
+        unwanted = () if self.group_column else ("groups",)
+        return Table({name: table[name] for name in table.columns if name not in unwanted})
 
     def remarks(self, row: Row) -> Entries:
         rivals = correlated_words(row["correlated"])
@@ -88,8 +89,8 @@ class Stability(Finding):
             entries.append(("groups", f"distinct values of {self.group_column} that use the word"))
         return entries
 
-    def lede(self, terms: pd.DataFrame) -> list[str]:
-        stable = terms[terms["stable"]]["term"].nunique()
+    def lede(self, terms: Table) -> list[str]:
+        stable = terms.count_terms(having="stable")
         return [f"{counted(stable, 'selected word')} proved stable over half-samples."]
 
     def methods(self) -> list[str]:

@@ -7,12 +7,12 @@ from importlib.metadata import version
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 
 from textlasso.evidence.finding import Cells, Finding
 from textlasso.evidence.fitted import FittedWords
 from textlasso.evidence.means import Means
 from textlasso.evidence.scores import Score
+from textlasso.evidence.table import Table
 from textlasso.pipeline.fitting import WordFit, log_scale_of
 from textlasso.pipeline.notes import notes_on
 from textlasso.pipeline.sample import Sample
@@ -46,10 +46,7 @@ def assemble(
     inputs: tuple[Path, ...],
 ) -> Result:
     documents, outcome, path = sample.documents, study.outcome, fit.cv.path
-    needed = {
-        words.terms[term]: words.spellings(term)
-        for term in needed_columns(fit.vocabulary, fit.word_coef).tolist()
-    }
+    needed = [words.terms[term] for term in needed_columns(fit.vocabulary, fit.word_coef).tolist()]
     model = Model(
         family=outcome.family,
         classes=outcome.classes,
@@ -58,11 +55,11 @@ def assemble(
         recipe=study.recipe,
         vocabulary=fit.vocabulary,
         words=words.words,
-        spellings=known_spellings(study.recipe, needed),
+        spellings=known_spellings(study.recipe, words.spellings(needed)),
         controls=fit.controls,
         intercept=path.intercept[fit.index],
         coef=fit.word_coef,
-        control_coef=path.coef[fit.index, fit.design.controls],
+        control_coef=path.at(fit.index)[fit.design.controls],
         transform=log_scale_of(study, fit),
         missing=words.options.missing,
     )
@@ -70,9 +67,8 @@ def assemble(
     notes += [note for finding in findings for note in finding.notes()]
     asides = tuple(_dropped_words(words, findings))
     terms = _table(words, findings, words.selected)
-    listed = [*terms["term"], *(term for a in asides for term in a.terms["term"][:MOST_QUOTED])]
-    terms = terms.sort_values("established", ascending=False, kind="stable", ignore_index=True)
-    places = {term: place for place, term in enumerate(words.terms)}
+    listed = [*terms["term"], *(term for a in asides for term in a.table["term"][:MOST_QUOTED])]
+    terms = terms.take(np.argsort(~terms["established"], kind="stable"))
 
     group = None
     if documents.group_column is not None:
@@ -80,7 +76,7 @@ def assemble(
         group = Grouping(documents.group_column, count, documents.group_is_automatic)
     versions = {name: version(name) for name in LIBRARIES} | {"python": platform.python_version()}
     return Result(
-        terms=terms,
+        selected=terms,
         asides=asides,
         label=scale_name(str(documents.label_column), outcome.shift),
         class_sizes=outcome.sizes,
@@ -92,7 +88,7 @@ def assemble(
         rows=sample.accounting,
         group=group,
         notes=tuple(notes),
-        spellings={term: words.spellings(places[term]) for term in listed},
+        spellings=words.spellings(listed),
         vocabulary_terms=words.terms,
         usage=_usage(words, findings),
         preparation=(*study.recipe.describe(), vocabulary_sentence(fit.vocabulary)),
@@ -105,7 +101,7 @@ def assemble(
 
 def _table(
     words: FittedWords, findings: Sequence[Finding], cells: Cells, leanings: Floats | None = None
-) -> pd.DataFrame:
+) -> Table:
     table = words.table(cells, leanings)
     for finding in findings:
         table = table.assign(**finding.columns(cells))
@@ -183,13 +179,15 @@ def vocabulary_sentence(vocabulary: Vocabulary) -> str:
 
 
 def _curve(fit: WordFit, words: FittedWords) -> Curve:
-    term, predictor = np.nonzero(fit.word_path.any(axis=0))
+    cv, path = fit.cv, fit.cv.path
+    is_word = ~fit.design.is_control[path.used, None]
+    used, predictor = np.nonzero(path.used_coef.any(axis=0) & is_word)
+    term, paths = path.used[used], path.used_coef[:, used, predictor]
     names = tuple(
         f"{words.words[j]} ({words.outcome.side(k, 1)})"
         if words.outcome.family.per_class
         else words.words[j]
         for j, k in zip(term.tolist(), predictor.tolist(), strict=True)
     )
-    cv, paths = fit.cv, fit.word_path[:, term, predictor]
     folds, repeats = int(fit.folds.max()) + 1, len(fit.folds)
-    return Curve(cv.path.lambdas, cv.loss, cv.paired_se, names, paths, folds, repeats)
+    return Curve(path.lambdas, cv.loss, cv.paired_se, names, paths, folds, repeats)

@@ -3,19 +3,18 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from textlasso.evidence.adjustment import Adjustment
-from textlasso.evidence.chance import ChanceTest
 from textlasso.evidence.changes import find_changes
 from textlasso.evidence.differences import find_differences
 from textlasso.evidence.finding import Finding
-from textlasso.evidence.fitted import FittedWords
+from textlasso.evidence.fitted import FittedWords, Spelt
 from textlasso.evidence.means import find_means
 from textlasso.evidence.posterior import find_posterior
 from textlasso.evidence.stability import find_stability
 from textlasso.options import Options
-from textlasso.pipeline.fitting import WordFit
+from textlasso.pipeline.fitting import Tests, WordFit
 from textlasso.pipeline.sample import Sample
 from textlasso.pipeline.study import Study
+from textlasso.support.arrays import Ints
 from textlasso.support.parallel import Workers
 from textlasso.text import common_spellings
 
@@ -27,28 +26,25 @@ def assess(
     sample: Sample,
     study: Study,
     fit: WordFit,
-    held: Adjustment,
-    chance: ChanceTest,
+    tests: Tests,
     options: Options,
 ) -> tuple[FittedWords, tuple[Finding, ...]]:
     words = replace(
-        fitted_words(study, fit, held, chance, options),
+        fitted_words(study, fit, tests, options),
         group_column=sample.documents.group_column,
         levels=sample.levels(options),
     )
     if options.is_confidential:
-        words = replace(words, spellings=_common_spellings(sample, study, fit, options))
+        words = replace(words, spell=_common_spellings(sample, study, fit, options))
     findings = (analysis(words) for analysis in ANALYSES)
-    return words, (chance, *filter(None, findings))
+    return words, (tests.chance, *filter(None, findings))
 
 
-def fitted_words(
-    study: Study, fit: WordFit, held: Adjustment, chance: ChanceTest, options: Options
-) -> FittedWords:
+def fitted_words(study: Study, fit: WordFit, tests: Tests, options: Options) -> FittedWords:
     """All that the numbers give, without the source."""
     return FittedWords(
         terms=fit.vocabulary.terms,
-        spellings=lambda term: study.counts.spellings(int(fit.vocabulary.columns[term])),
+        spell=lambda places: study.counts.written.of_each(fit.vocabulary.columns[places]),
         coef=fit.word_coef,
         path=fit.cv.path,
         problem=fit.problem,
@@ -56,8 +52,9 @@ def fitted_words(
         outcome=study.outcome,
         weights=study.weights,
         lengths=study.counts.lengths,
-        held=held,
-        beats_chance=chance.passed,
+        held=tests.held,
+        contrast=tests.contrast,
+        beats_chance=tests.chance.passed,
         blocks=study.blocks,
         groups=study.groups,
         group_column=None,
@@ -68,7 +65,7 @@ def fitted_words(
 
 def _common_spellings(
     sample: Sample, study: Study, fit: WordFit, options: Options
-) -> Callable[[int], list[tuple[str, int]]]:
+) -> Callable[[Ints], list[Spelt]]:
     terms, workers = fit.vocabulary.terms, options.make(Workers)
     common = common_spellings(sample.texts(), study.recipe, terms, options.fewest_posts, workers)
-    return lambda term: common[terms[term]]
+    return lambda places: [common[terms[place]] for place in places.tolist()]

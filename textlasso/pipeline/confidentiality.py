@@ -28,8 +28,7 @@ def confidential(result: Result, sample: Sample, study: Study, words: FittedWord
     recipe = _without_rare_entries(whole, sample)
     model = replace(result.model, recipe=recipe, controls=_common_levels(result, sample))
     model = replace(model, missing=model.missing if model.controls.columns else ())
-    places = {term: place for place, term in enumerate(words.terms)}
-    model = model.pared({term: words.spellings(places[term]) for term in model.needed_terms})
+    model = model.pared(words.spellings(model.needed_terms))
 
     steps = replace(recipe, stop_words=whole.stop_words).describe()  # it only counts stop words
     if unnamed := len(whole.exclude + whole.cut) - len(recipe.exclude + recipe.cut):

@@ -8,6 +8,7 @@ import numpy as np
 from textlasso.evidence import length
 from textlasso.evidence.adjustment import Adjustment, adjust
 from textlasso.evidence.chance import LEVEL, ChanceTest, NullFit, chance_test
+from textlasso.evidence.contrasts import Contrast
 from textlasso.evidence.differences import compared_columns, contrast_of
 from textlasso.evidence.resampling import draw_folds
 from textlasso.evidence.tails import word_q_values
@@ -43,15 +44,20 @@ class WordFit:
         return self.problem.family.has_classes and bool(np.abs(self.null.residuals).max() < 0.5)
 
     @property
-    def word_path(self) -> Floats:
-        return self.cv.path.coef[:, self.design.words]
-
-    @property
     def word_coef(self) -> Floats:
         return self.cv.path.at(self.index)[self.design.words]
 
 
-def fit_for_report(study: Study, options: Options) -> tuple[WordFit, Adjustment, ChanceTest]:
+@dataclass(frozen=True)
+class Tests:
+    """Whether the words differ, together and one by one, and what that holds fixed."""
+
+    held: Adjustment
+    chance: ChanceTest
+    contrast: Contrast
+
+
+def fit_for_report(study: Study, options: Options) -> tuple[WordFit, Tests]:
     """On all rows, guarded by the chance test, and at the accuracy for reporting."""
     fit = fit_words(study, options)
     if fit.controls_separate and fit.controls.columns:
@@ -65,11 +71,13 @@ def fit_for_report(study: Study, options: Options) -> tuple[WordFit, Adjustment,
     chance = replace(chance, guards_list=options.lambda_ == "1se")
     if not chance.passed and (fit.controls.columns or held.for_length):
         chance = replace(chance, passes_without_controls=_passes_alone(study, fit, options))
-    if chance.guards_list and (
-        not chance.passed or (chance.is_narrow and not _any_word_differs(study, fit, held, options))
-    ):
+    columns = compared_columns(fit.design.word_matrix, options.term_weighting)
+    contrast = contrast_of(columns, held, study.weights, study.outcome)
+    # If no word differs, a list that narrowly beats chance holds no word to believe.
+    any_differs = (word_q_values(contrast.p) <= options.fdr).any()
+    if chance.guards_list and (not chance.passed or (chance.is_narrow and not any_differs)):
         fit = replace(fit, index=0)
-    return fit, held, chance
+    return fit, Tests(held, chance, contrast)
 
 
 def adjustment_for(
@@ -84,13 +92,6 @@ def adjustment_for(
         )
     )
     return held.with_length(counts.lengths) if matters else held
-
-
-def _any_word_differs(study: Study, fit: WordFit, held: Adjustment, options: Options) -> bool:
-    """If none does, a list that narrowly beats chance holds no word to believe."""
-    columns = compared_columns(fit.design.word_matrix, options.term_weighting)
-    contrast = contrast_of(columns, held, study.weights, study.outcome)
-    return bool((word_q_values(contrast.p) <= options.fdr).any())
 
 
 def _passes_alone(study: Study, fit: WordFit, options: Options) -> bool:

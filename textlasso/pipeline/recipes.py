@@ -137,8 +137,8 @@ def _analyse(task: tuple[Study, Options]) -> _Answer:
         nothing = np.zeros((0, study.outcome.targets.shape[1]))
         return _Answer(_spellings(counts, np.zeros(0, np.int64)), nothing, 0)
     with progress.listening(None):
-        fit, held, chance = fit_for_report(study, options)
-        words = fitted_words(study, fit, held, chance, options)
+        fit, tests = fit_for_report(study, options)
+        words = fitted_words(study, fit, tests, options)
         return _answer(study, fit, words, find_differences(words))
 
 

@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -60,6 +61,10 @@ class Sample:
     def groups(self) -> Ints | None:
         groups = self.documents.groups
         return None if groups is None else np.unique(groups[self.kept], return_inverse=True)[1]
+
+    @cached_property
+    def controls(self) -> Controls:
+        return Controls.learn(self.documents.controls, self.kept)
 
     @property
     def weights(self) -> Floats:
@@ -132,9 +137,8 @@ def read_source(source: Source, recipe: Recipe, options: Options) -> Documents:
 
 def read_sample(source: Source, recipe: Recipe, options: Options) -> Sample:
     sample = _choose_sample(read_source(source, recipe, options), options)
-    # These are made again once the copies are known, but refused now, if at all.
-    sample.levels(options)
-    Controls.learn(sample.documents.controls, sample.kept)
+    # These change if copies are found, but are refused now, if at all.
+    _ = sample.levels(options), sample.controls
     _check_weights(sample)
     return sample
 

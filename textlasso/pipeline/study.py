@@ -59,8 +59,7 @@ def count_words(sample: Sample, recipe: Recipe, options: Options) -> TermCounts:
 
 
 def make_study(sample: Sample, counts: TermCounts, recipe: Recipe, options: Options) -> Study:
-    documents, kept = sample.documents, sample.kept
-    controls = Controls.learn(documents.controls, kept)
+    documents, kept, controls = sample.documents, sample.kept, sample.controls
     notes = []
     for control in controls.columns:
         notes += check_separation(control, documents.controls[control.name], kept, sample.outcome)

@@ -8,7 +8,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from textlasso.evidence.finding import Row
+from textlasso.evidence.table import Row
 from textlasso.report.words import WordList
 
 ENDS = ("difference_lower", "difference", "difference_upper")

@@ -123,9 +123,10 @@ def _contents(result: Result) -> dict[str, bytes]:
         "result.json": result.to_json(),
     }
     contents = figures | {name: text.encode() for name, text in texts.items()}
-    contents["terms.csv"] = tables.terms_csv(result, result.terms)
+    contents["terms.csv"] = tables.terms_csv(result, result.selected)
     contents["skipped.csv"] = tables.skipped_csv(result)
-    contents |= {f"{name}.csv": tables.terms_csv(result, t) for name, t in result.tables.items()}
+    for name, table in result.plain_tables.items():
+        contents[f"{name}.csv"] = tables.terms_csv(result, table)
     return contents
 
 

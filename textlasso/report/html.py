@@ -14,7 +14,8 @@ from typing import TYPE_CHECKING, Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from rich.cells import cell_len
 
-from textlasso.evidence.finding import Row, direction
+from textlasso.evidence.finding import direction
+from textlasso.evidence.table import Row
 from textlasso.report import wording, words
 from textlasso.report.chart import ENDS, panels
 from textlasso.report.escaping import plain
@@ -130,8 +131,8 @@ def _map_data(result: Result, chart: WordMap) -> dict[str, Any]:
         "uses": [
             [plain(name), _short(wording.unit(result).times * use)] for name, use in chart.uses
         ],
-        "difference": [_short(scale * table[end].to_numpy()) for end in ENDS],
-        "q": _short(table["q"].to_numpy().round(4)),
+        "difference": [_short(scale * table[end]) for end in ENDS],
+        "q": _short(table["q"].round(4)),
     }
 
 

@@ -7,7 +7,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from textlasso.evidence.finding import Entries, Row, Section, ShownColumn
+from textlasso.evidence.finding import Entries, Section, ShownColumn
+from textlasso.evidence.table import Row
 from textlasso.report import wording, words
 from textlasso.report.terminal import one_line
 from textlasso.report.words import ESTABLISHED, SELECTED, WordList

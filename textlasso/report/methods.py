@@ -90,7 +90,7 @@ def _penalty(result: Result) -> list[str]:
         if rule == "1se":
             how = "the one-standard-error rule, applied to the gain over the model without words,"
         choice = f"The penalty ({size}) was chosen by {how} in {folds}."
-    selected = result.terms["term"].nunique()
+    selected = result.selected.count_terms()
     return [
         choice,
         f"The model kept {counted(selected, 'term') if selected else 'no term'}.",

@@ -11,8 +11,7 @@ from typing import TYPE_CHECKING, Any
 from textlasso.report.escaping import plain
 
 if TYPE_CHECKING:
-    import pandas as pd
-
+    from textlasso.evidence.table import Table
     from textlasso.results.result import Result
 
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]")
@@ -28,18 +27,18 @@ def spreadsheet_safe(text: str) -> str:
     return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
 
 
-def terms_csv(result: Result, terms: pd.DataFrame) -> bytes:
+def terms_csv(result: Result, terms: Table) -> bytes:
     """The selected words, or any table of a finding, with one value in each cell."""
     for finding in result.findings:
         terms = finding.flat(terms)
     table: list[tuple[str, list[Any]]] = []
-    for name, column in terms.items():
+    for name, column in terms.columns.items():
         if name == "documents" and column.dtype == object:
             table += [
                 (f"documents_{side}", [n[side] for n in column]) for side in result.class_sizes
             ]
         else:
-            table.append((str(name), column.tolist()))
+            table.append((name, column.tolist()))
     header, columns = zip(*table, strict=True)
     return _csv(header, zip(*columns, strict=True))
 

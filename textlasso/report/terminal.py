@@ -14,7 +14,8 @@ from typing import TYPE_CHECKING, Any
 from rich.cells import cell_len
 from rich.text import Text
 
-from textlasso.evidence.finding import Entries, Row, Section
+from textlasso.evidence.finding import Entries, Section
+from textlasso.evidence.table import Row
 from textlasso.report import wording, words
 from textlasso.report.escaping import plain
 from textlasso.report.words import WordList
@@ -96,9 +97,9 @@ def _print(lines: Iterator[Text], console: Console) -> None:
 def _result_lines(result: Result, width: int) -> Iterator[Text]:
     details = result.options.details
     yield from _wrapped(wording.headline(result), width, style="bold")
-    lede = [wording.why_empty(result)] if result.terms.empty else wording.findings_ledes(result)
+    lede = wording.findings_ledes(result) if result.selected else [wording.why_empty(result)]
     yield from _wrapped(" ".join(lede), width)
-    if result.asides or not result.terms.empty:
+    if result.asides or result.selected:
         lists = words.word_lists(result, result.options.top)
         rows = [row for each in lists for row in each.rows(*words.leading(result))]
         layouts = list(_layouts(result, rows, width))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import IntEnum
@@ -9,8 +10,8 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
-import pandas as pd
 
+from textlasso.evidence.table import Table
 from textlasso.options import AS_GIVEN
 from textlasso.report import wording
 from textlasso.report.chart import round_values
@@ -58,13 +59,13 @@ class WordMap:
     corners: tuple[str, str]  # what it means to stand below that line, and above it
     uses: list[tuple[str, Floats]]  # by whom, and how much
     status: Ints
-    differences: pd.DataFrame  # a row for each term
+    differences: Table  # a row for each term
     leans_up: Ints
 
     @property
     def labelled(self) -> Ints:
         """The terms that deserve a label, the surest first. Those that find no room go without."""
-        order = np.lexsort((self.differences["p"].to_numpy(), -self.status))
+        order = np.lexsort((self.differences["p"], -self.status))
         sure, marked = (
             np.count_nonzero(self.status >= Status.DROPPED),
             np.count_nonzero(self.status),
@@ -76,8 +77,8 @@ def mapped_sides(result: Result, most: int) -> list[str]:
     """Of many classes, those with the most established words first. Otherwise there is one map."""
     if not result.model_family.per_class:
         return [result.positive or result.sides[1]]
-    counts = result.terms[result.terms["established"]]["class"].value_counts()
-    return sorted(result.sides, key=lambda side: -counts.get(side, 0))[:most]
+    counts = Counter(result.selected["class"][result.selected["established"]])
+    return sorted(result.sides, key=lambda side: -counts[side])[:most]
 
 
 def is_logarithmic(result: Result) -> bool:
@@ -88,10 +89,10 @@ def is_logarithmic(result: Result) -> bool:
 def word_map(result: Result, side: str) -> WordMap:
     """`side` against all the rest. With a numeric label, the difference against the use."""
     usage, own = result.usage, result.sides.index(side)
-    differences = result.differences
+    differences = result.plain_tables["differences"]
     if result.model_family.per_class:
-        differences = differences[own :: len(result.sides)]
-    estimate = np.nan_to_num(differences["difference"].to_numpy())
+        differences = differences.take(np.arange(own, len(differences), len(result.sides)))
+    estimate = np.nan_to_num(differences["difference"])
     title = wording.unit(result).title + ", weighted" * bool(result.options.weights)
     scale = (
         partial(_log_scale, times=wording.unit(result).times)
@@ -122,14 +123,15 @@ def word_map(result: Result, side: str) -> WordMap:
 
 
 def _status(result: Result, side: str) -> Ints:
-    status, places = np.zeros(result.vocabulary, np.int64), pd.Index(result.vocabulary_terms)
+    status, selected = np.zeros(result.vocabulary, np.int64), result.selected
+    places = {term: place for place, term in enumerate(result.vocabulary_terms)}
     for table, level in (
-        *((aside.terms, Status.DROPPED) for aside in result.asides),
-        (result.terms, Status.SELECTED),
-        (result.terms[result.terms["established"]], Status.ESTABLISHED),
+        *((aside.table, Status.DROPPED) for aside in result.asides),
+        (selected, Status.SELECTED),
+        (selected.take(selected["established"]), Status.ESTABLISHED),
     ):
-        own = table[table["class"] == side] if result.model_family.per_class else table
-        status[places.get_indexer(pd.Index(own["term"]))] = level
+        own = table.take(table["class"] == side) if result.model_family.per_class else table
+        status[[places[term] for term in own["term"]]] = level
     return status
 
 

@@ -12,7 +12,8 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
-from textlasso.evidence.finding import Row, direction
+from textlasso.evidence.finding import direction
+from textlasso.evidence.table import Row
 from textlasso.report import wording, words
 from textlasso.report.lettering import letter
 from textlasso.report.plots import INK, NEGATIVE, POSITIVE, SIZE, axes_for, legend_above

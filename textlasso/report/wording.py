@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 
 from textlasso.evidence.chance import LEVEL
 from textlasso.evidence.differences import Differences, Measure
-from textlasso.evidence.finding import Entries, Row
+from textlasso.evidence.finding import Entries
+from textlasso.evidence.table import Row
 from textlasso.options import AS_GIVEN
 from textlasso.report.words import DROPPED, SELECTED, Part, marks, side_title
 from textlasso.support.english import counted
@@ -24,15 +25,14 @@ def headline(result: Result) -> str:
 
 
 def others_selected(result: Result) -> str:
-    terms = result.terms
-    established = terms["term"][terms["established"]].nunique()
-    more = terms["term"].nunique() - established
+    established = result.selected.count_terms(having="established")
+    more = result.selected.count_terms() - established
     return f"({more:,} more selected)" if more and established and result.chance.passed else ""
 
 
 def claim(result: Result) -> str:
-    terms, chance = result.terms, result.chance
-    if terms.empty:
+    terms, chance = result.selected, result.chance
+    if not terms:
         if _is_too_narrow(result):
             return "No word differs clearly"
         if chance.p_value <= LEVEL and isinstance(result.options.lambda_, str):
@@ -44,10 +44,10 @@ def claim(result: Result) -> str:
             if chance.passes_without_controls
             else NO_WORDS
         )
-    selected = terms["term"].nunique()
+    selected = terms.count_terms()
     if not chance.passed:
         return f"{counted(selected, 'word')} selected, but they may be no more than chance"
-    established = terms["term"][terms["established"]].nunique()
+    established = terms.count_terms(having="established")
     s = "s" * ((established or selected) == 1)
     if result.classes is None:
         does = f"predict{s} “{result.label}”"
@@ -62,7 +62,7 @@ def claim(result: Result) -> str:
 
 
 def _is_too_narrow(result: Result) -> bool:
-    chance, least_q = result.chance, result.differences["q"].min()
+    chance, least_q = result.chance, differences(result).q.min()
     return chance.guards_list and chance.is_narrow and bool(least_q > result.options.fdr)
 
 
@@ -103,7 +103,7 @@ def why_empty(result: Result) -> str:
 
 def lede(result: Result) -> str:
     """How much the headline is worth."""
-    if result.terms.empty:
+    if not result.selected:
         return why_empty(result)
     score = result.score
     reach = f"On held-out documents the words{' and controls' if result.controls else ''} reach an"
@@ -121,7 +121,7 @@ def lede(result: Result) -> str:
 
 
 def findings_ledes(result: Result) -> list[str]:
-    return [line for finding in result.findings for line in finding.lede(result.terms)]
+    return [line for finding in result.findings for line in finding.lede(result.selected)]
 
 
 def in_passing(result: Result, part: Part, by_sign: bool = False) -> str:

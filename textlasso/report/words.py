@@ -7,7 +7,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from textlasso.evidence.finding import Entries, Mark, Row, Section, ShownColumn, direction
+from textlasso.evidence.finding import Entries, Mark, Section, ShownColumn, direction
+from textlasso.evidence.table import Row
 from textlasso.support.english import counted
 from textlasso.support.formatting import percent, signed_format
 
@@ -53,8 +54,8 @@ def word_lists(result: Result, top: int) -> list[WordList]:
 
     With three or more classes, the words that a class avoids are a list of their own.
     """
-    tables = (result.terms, *(aside.terms for aside in result.asides))
-    selected, *dropped = (_by_list(table.to_dict("records")) for table in tables)
+    tables = (result.selected, *(aside.table for aside in result.asides))
+    selected, *dropped = (_by_list(table.rows()) for table in tables)
     lists = []
     for side, sign in _sides(result):
         rows = selected.get((side, sign), [])
@@ -99,18 +100,15 @@ def leading(result: Result, details: bool | None = None) -> tuple[str, ...]:
     """The verdicts whose words get a line each. Failing established words, the next surest do."""
     if result.options.details if details is None else details:
         return ESTABLISHED, SELECTED, DROPPED
-    if result.terms["established"].any():
+    if result.selected["established"].any():
         return (ESTABLISHED,)
     return (DROPPED,) if result.asides else (SELECTED,)
 
 
 def listed_rows(result: Result) -> list[Row]:
     """The selected words, and those of the dropped ones whose spellings were kept."""
-    tables = [
-        result.terms,
-        *(a.terms[a.terms["term"].isin(result.spellings)] for a in result.asides),
-    ]
-    return [row for table in tables for row in table.to_dict("records")]
+    dropped = (row for aside in result.asides for row in aside.table.rows())
+    return [*result.selected.rows(), *(row for row in dropped if row["term"] in result.spellings)]
 
 
 def side_title(result: Result, side: str) -> str:

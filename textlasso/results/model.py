@@ -1,18 +1,18 @@
 """The fitted model: scores new posts, and is saved as plain JSON with its whole text recipe."""
 
+from __future__ import annotations
+
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property, partial
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
-import pandas as pd
 
 from textlasso.corpus import Batch, ReadOptions, Selection
 from textlasso.families import Family, class_probabilities
 from textlasso.options import Options
-from textlasso.results.prediction import Scored, codes_for, driving_words, read_posts, scored_tables
 from textlasso.support.arrays import Floats, Ints, Sparse
 from textlasso.text import (
     Recipe,
@@ -24,6 +24,11 @@ from textlasso.text import (
 )
 from textlasso.variables.controls import Controls
 from textlasso.variables.transform import LogScale
+
+if TYPE_CHECKING:  # fitting needs neither, and pandas is slow to import
+    import pandas as pd
+
+    from textlasso.results.prediction import Scored
 
 FORMAT = "textlasso model"
 VERSION = 2
@@ -68,6 +73,8 @@ class Model:
         `explain=N` adds a `words` column with the N words that moved each prediction most.
         `keep` passes columns through, as text. The other keywords are those of `analyze`.
         """
+        import pandas as pd
+
         batches = self.predict_batches(
             source,
             text=text,
@@ -93,6 +100,8 @@ class Model:
         keep: str | Sequence[str] = (),
     ) -> Iterator[pd.DataFrame]:
         """`predict`, a few thousand rows at a time, in flat memory."""
+        from textlasso.results.prediction import codes_for, read_posts, scored_tables
+
         options = Options.parse(text=text or self.text_columns, where=where, missing=missing)
         selection = options.make(
             Selection,
@@ -105,6 +114,8 @@ class Model:
         return scored_tables(posts, partial(self._score, explain), drift_notes(self.recipe, words))
 
     def _score(self, explain: int, batch: Batch) -> Scored:
+        from textlasso.results.prediction import Scored, driving_words
+
         cells, lengths, notes = self._cells(batch)
         controls = self.controls
         free = controls.append_length(controls.encode(batch.controls, len(lengths)), lengths)

@@ -2,10 +2,13 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-import pandas as pd
-
+from textlasso.evidence.table import Table
 from textlasso.support.arrays import Floats, Ints
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 @dataclass(frozen=True)
@@ -43,7 +46,11 @@ class DroppedWords:
     """Words that the lasso dropped, but that a finding vouches for."""
 
     title: str
-    terms: pd.DataFrame  # the columns of the selected words, and the finding's signed `leaning`
+    table: Table  # the columns of the selected words, and the finding's signed `leaning`
+
+    @property
+    def terms(self) -> "pd.DataFrame":
+        return self.table.frame
 
 
 @dataclass(frozen=True, eq=False)

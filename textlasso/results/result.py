@@ -8,7 +8,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
-import pandas as pd
+import numpy as np
 
 from textlasso.evidence.chance import ChanceTest
 from textlasso.evidence.finding import Finding, Section
@@ -17,6 +17,7 @@ from textlasso.evidence.posterior import PosteriorFinding
 from textlasso.evidence.replication import Replication
 from textlasso.evidence.scores import Score
 from textlasso.evidence.stability import Stability, StabilityRule
+from textlasso.evidence.table import Column, Table, objects
 from textlasso.families import Family
 from textlasso.options import Options
 from textlasso.results.model import Model
@@ -31,6 +32,7 @@ from textlasso.results.parts import (
 from textlasso.support.errors import InputError
 
 if TYPE_CHECKING:
+    import pandas as pd
     from matplotlib.axes import Axes
 
     from textlasso.bayes import Posterior
@@ -54,7 +56,7 @@ class Result:
     is 0 where the lasso dropped the term.
     """
 
-    terms: pd.DataFrame
+    selected: Table  # `terms`, before it is made a DataFrame
     asides: tuple[DroppedWords, ...]
     label: str
     class_sizes: dict[str, int]  # {"all": N} for a numeric outcome
@@ -76,6 +78,10 @@ class Result:
     provenance: Provenance
     # An excerpt's `side` indexes `sides`, and its `document` is the row number in the source.
     excerpts: dict[str, list[Excerpt]] = field(default_factory=dict)
+
+    @property
+    def terms(self) -> pd.DataFrame:
+        return self.selected.frame
 
     @property
     def family(self) -> str:
@@ -161,6 +167,10 @@ class Result:
     @property
     def tables(self) -> dict[str, pd.DataFrame]:
         """The findings' own tables, by name."""
+        return {name: table.frame for name, table in self.plain_tables.items()}
+
+    @property
+    def plain_tables(self) -> dict[str, Table]:
         return {name: table for found in self.findings for name, table in found.tables().items()}
 
     @property
@@ -196,9 +206,9 @@ class Result:
             "read": self.rows.read,
             "skipped": {reason: rows.tolist() for reason, rows in self.rows.skipped.items()},
             "notes": self.notes,
-            "terms": self.terms.to_dict("records"),
+            "terms": self.selected,
         }
-        summary |= {name: table.to_dict("records") for name, table in self.tables.items()}
+        summary |= self.plain_tables
         for finding in self.findings:
             summary |= finding.to_dict()
         return {name: _strict_json(value) for name, value in summary.items()}
@@ -282,8 +292,17 @@ class Result:
 
 def _strict_json(value: Any) -> Any:
     """JSON has no NaN, infinity or tuple."""
+    if isinstance(value, Table):
+        return Table({name: _strict_column(each) for name, each in value.columns.items()}).rows()
     if isinstance(value, dict):
         return {key: _strict_json(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
         return [_strict_json(item) for item in value]
     return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def _strict_column(column: Column) -> Column:
+    if column.dtype.kind == "f":
+        return np.where(np.isfinite(column), column, np.array(None))
+    is_nested = len(column) and isinstance(column[0], dict | list)
+    return objects([*map(_strict_json, column)]) if is_nested else column

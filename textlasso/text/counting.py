@@ -61,7 +61,7 @@ class TermCounts:
 
     def spellings(self, column: int) -> list[tuple[str, int]]:
         """The ways in which a term was written, and how often, commonest first."""
-        return self.written.of_term(column)
+        return next(self.written.of_each(np.array([column])))
 
     def take(self, rows: Ints | Bools) -> "TermCounts":
         """These documents alone. The columns, and the tally of spellings, stay those of all."""

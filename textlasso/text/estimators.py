@@ -107,8 +107,8 @@ class StemVectorizer(TransformerMixin, BaseEstimator):
     @property
     def words_(self) -> NDArray[np.object_]:
         check_is_fitted(self)
-        columns = range(len(self.vocabulary_))
-        return np.array([self._spellings.of_term(column)[0][0] for column in columns], dtype=object)
+        columns = np.arange(len(self.vocabulary_))
+        return np.array([each[0][0] for each in self._spellings.of_each(columns)], dtype=object)
 
     def _fit(self, documents: Iterable[str]) -> TermCounts:
         recipe = make_recipe(

@@ -1,9 +1,10 @@
 """Remembers how each term was written, so that people see "government" and not "govern"."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import islice
 
 import numpy as np
 
@@ -41,14 +42,20 @@ class Spellings:
         order = kept[np.argsort(columns[kept])]
         return Spellings(self.written[order].joined(" "), self.counts[order], columns[order])
 
-    def of_term(self, term_id: int) -> list[tuple[str, int]]:
-        """Commonest first, then shortest. Needs the order of `of_terms`."""
-        bounds = np.array([term_id, term_id + 1], self.term_ids.dtype)
-        rows = slice(*np.searchsorted(self.term_ids, bounds))
-        merged: Counter[str] = Counter()
-        for text, count in zip(self.written[rows].decode(), self.counts[rows], strict=True):
-            merged[spell(text)] += int(count)
-        return _ranked(merged.items())
+    def of_each(self, term_ids: Ints) -> Iterator[list[tuple[str, int]]]:
+        """For each term: commonest first, then shortest. Needs the order of `of_terms`."""
+        term_ids = term_ids.astype(self.term_ids.dtype)  # or all of ours would be converted
+        starts = np.searchsorted(self.term_ids, term_ids)
+        sizes = np.searchsorted(self.term_ids, term_ids, side="right") - starts
+        rows = np.repeat(starts - np.cumsum(sizes) + sizes, sizes) + np.arange(sizes.sum())
+        found = zip(
+            map(spell, self.written[rows].decode()), self.counts[rows].tolist(), strict=True
+        )
+        for size in sizes.tolist():
+            merged: dict[str, int] = {}
+            for shown, count in islice(found, size):
+                merged[shown] = merged.get(shown, 0) + count
+            yield _ranked(merged.items())
 
 
 def _ranked(spellings: Iterable[tuple[str, int]]) -> list[tuple[str, int]]:
