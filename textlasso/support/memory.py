@@ -9,6 +9,7 @@ from typing import Any, TypeVar, cast
 
 import numpy as np
 import psutil
+import pyarrow as pa
 
 Value = TypeVar("Value")
 
@@ -42,6 +43,7 @@ def _limit_files() -> list[Path]:
 
 def give_back() -> None:
     """Return freed memory to the system. glibc keeps its holes, and no large array fits in them."""
+    pa.default_memory_pool().release_unused()
     if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
         trim(0)
 

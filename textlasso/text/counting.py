@@ -5,7 +5,6 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 
 import numpy as np
-import pyarrow as pa
 from scipy import sparse
 
 from textlasso.support import progress
@@ -95,9 +94,14 @@ def count_terms(
     threshold = floor if isinstance(floor, Threshold) else Threshold(min_docs=floor)
     if recipe.ngrams == 1 or floor == 1:
         tally = _count_all(texts(), recipe, None, copies, workers)
-        return tally.finish(recipe, tally.plan(threshold, margin))
-    plan, sieve = _survey(texts(), recipe, workers, threshold, margin, copies)
-    return _count_all(texts(), recipe, sieve, False, workers).finish(recipe, plan)
+        plan = tally.plan(threshold, margin)
+    else:
+        plan, sieve = _survey(texts(), recipe, workers, threshold, margin, copies)
+        tally = _count_all(texts(), recipe, sieve, False, workers)
+    counts = tally.finish(recipe, plan)
+    del tally
+    give_back()
+    return counts
 
 
 @dataclass(frozen=True)
@@ -146,7 +150,6 @@ def _count_all(
         tally.add(batch)
         progress.report("Counting words", tally.n_documents)
     lexicon_for(recipe).shrink(STREAM_MEMORY)
-    pa.default_memory_pool().release_unused()
     give_back()
     return tally
 
