@@ -1,5 +1,6 @@
 """Reads a source's metadata, decides which rows are used, and accounts for all the others."""
 
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -23,7 +24,7 @@ from textlasso.support.arrays import Bools, Floats, Ints
 from textlasso.support.arrow import matching, one_of
 from textlasso.support.english import listing, quote
 from textlasso.support.errors import InputError
-from textlasso.support.parallel import Workers
+from textlasso.support.parallel import Workers, thread_count
 
 # One post may say just NA. This many are how R writes an unanswered question, and would be a term.
 _FEWEST_NULL_POSTS = 5
@@ -86,7 +87,9 @@ def read_documents(
 ) -> Documents:
     selection = selection or Selection()
     scan = Scan(source, selection, options or ReadOptions())
-    roles, ledger = scan.roles, Ledger(scan, workers)
+    has_spare_core = workers.scheduler is None and thread_count(workers.jobs) > 1
+    with scan.digesting() if has_spare_core else nullcontext():
+        roles, ledger = scan.roles, Ledger(scan, workers)
     conventions = _choose_rows(ledger, selection) if len(ledger.rows) else {}
     if not ledger.used.any():
         raise _nothing_left(ledger)

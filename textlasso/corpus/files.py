@@ -11,6 +11,7 @@ from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain, islice
 from pathlib import Path, PurePath
 from typing import IO, cast
@@ -20,6 +21,7 @@ import pyarrow as pa
 from textlasso.corpus.encodings import code_page, codec, guessed
 from textlasso.corpus.table import MAX_ROW_BYTES, Reading, row_too_long
 from textlasso.support.errors import InputError
+from textlasso.support.memory import reuse_scratch
 
 if sys.version_info >= (3, 14):
     from compression import zstd
@@ -27,6 +29,7 @@ else:
     from backports import zstd
 
 BUFFER_BYTES = 1 << 20
+_READS_AHEAD = 16
 COMPRESSED_SUFFIXES = {".gz", ".bz2", ".xz", ".zst", ".zip"}
 _ARROW_CODECS = {b"\x1f\x8b": "gzip", b"BZh[1-9]1AY": "bz2"}
 _ZSTD = rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18"  # pzstd starts with a frame to be skipped
@@ -95,13 +98,20 @@ class File:
             if len(buffer) < BUFFER_BYTES:  # a folder's many small files need no thread
                 yield buffer + stream.read()
                 return
-            # The next buffers are decompressed while this one is parsed.
+            yield buffer  # often only the top is wanted
+            reuse_scratch()
+            # The rest is decompressed while this is parsed. Each read must wait for the GIL, so
+            # they are few and large.
             with ThreadPoolExecutor(1) as thread:
-                ahead = deque(thread.submit(stream.read, BUFFER_BYTES) for _ in range(3))
-                while buffer:
-                    ahead.append(thread.submit(stream.read, BUFFER_BYTES))
-                    yield buffer
-                    buffer = ahead.popleft().result()
+                read = partial(thread.submit, stream.read, 2 * BUFFER_BYTES)
+                ahead = deque([read()])
+                try:
+                    while block := ahead.popleft().result():
+                        ahead.extend(read() for _ in range(min(8, _READS_AHEAD - len(ahead))))
+                        for start in range(0, len(block), BUFFER_BYTES):
+                            yield block[start : start + BUFFER_BYTES]
+                finally:
+                    thread.shutdown(cancel_futures=True)
 
 
 class Content:
@@ -156,6 +166,9 @@ def _whole_lines(buffers: Iterable[bytes], file: File, limit: int) -> Iterator[b
     """Cut the buffers anew, so that each ends with a line."""
     pieces: list[bytes] = []
     for buffer in buffers:
+        if not any(pieces) and buffer.endswith(b"\n"):
+            yield buffer
+            continue
         # A final carriage return may be half of a Windows line end.
         if end := buffer.rfind(b"\n") + 1 or buffer.rfind(b"\r", 0, -1) + 1:
             yield b"".join([*pieces, memoryview(buffer)[:end]])

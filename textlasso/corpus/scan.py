@@ -3,9 +3,12 @@
 import hashlib
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import CancelledError, ThreadPoolExecutor
+from contextlib import contextmanager
 from copy import copy
 from functools import partial
 from pathlib import Path
+from threading import Event
 from typing import TypeVar
 
 import numpy as np
@@ -18,7 +21,7 @@ from textlasso.corpus.roles import assign_roles, position, wanted_names
 from textlasso.corpus.sources import Source, open_tables
 from textlasso.corpus.table import MAX_ROW_BYTES, Chunk, Reading, Table, row_too_long
 from textlasso.support.arrays import Bools, Ints
-from textlasso.support.arrow import Strings, byte_lengths
+from textlasso.support.arrow import BATCH_BYTES, Strings, byte_lengths
 from textlasso.support.english import listing, quote
 from textlasso.support.errors import InputError
 from textlasso.support.parallel import Workers
@@ -192,10 +195,26 @@ class Scan:
                     whole.update("\0".join([*cells.to_pylist(), ""]).encode())
         return whole.hexdigest()
 
-    def _digest(self, path: Path) -> str:
+    @contextmanager
+    def digesting(self) -> Iterator[None]:
+        """Meanwhile, another thread hashes the files. What it leaves undone, `sha256` does."""
+        stop = Event()
+        with ThreadPoolExecutor(1) as thread:
+            thread.submit(list, (self._digest(path, stop) for path in self._files))
+            try:
+                yield
+            finally:
+                stop.set()
+
+    def _digest(self, path: Path, stop: Event | None = None) -> str:
         if path not in self._digests:
+            digest = hashlib.sha256()
             with path.open("rb") as stream:
-                self._digests[path] = hashlib.file_digest(stream, "sha256").hexdigest()
+                while block := stream.read(BATCH_BYTES):
+                    if stop and stop.is_set():
+                        raise CancelledError
+                    digest.update(block)
+            self._digests[path] = digest.hexdigest()
         return self._digests[path]
 
     def _note_twins(self) -> None:

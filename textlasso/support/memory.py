@@ -48,6 +48,11 @@ def give_back() -> None:
         trim(0)
 
 
+def reuse_scratch() -> None:
+    """glibc maps each large block anew, at a page fault every 4 KB, until it has freed a larger."""
+    np.empty(30 << 20, np.uint8)
+
+
 class Shelf:
     """Copies arrays into large slabs, each of which is freed with the last array in it.
 

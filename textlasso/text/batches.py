@@ -8,8 +8,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from textlasso.corpus import MAX_ROW_BYTES, PostTexts
-from textlasso.support.arrow import BATCH_BYTES, as_batch, batch_slices, byte_lengths, strings
+from textlasso.support.arrow import BATCH_BYTES, as_batch, batch_slices, byte_lengths, strings, take
 from textlasso.support.errors import InputError
+from textlasso.support.memory import reuse_scratch
 from textlasso.support.parallel import Workers
 from textlasso.text.strings import Hashes, Spans
 
@@ -29,6 +30,7 @@ def spans_of(texts: Texts) -> Spans:
 
 def even_batches(arrays: Iterable[Texts]) -> Iterator[Texts]:
     """The same documents in arrays of a few MB, with missing ones made empty."""
+    reuse_scratch()
     seen = 0
     for group in _gather(arrays):
         texts = pa.concat_arrays(group) if len(group) > 1 else group[0]
@@ -74,5 +76,9 @@ def _check_sizes(texts: Texts, seen: int) -> None:
 
 def fingerprints_of(texts: Texts) -> Hashes:
     """Equal for texts that differ only in white space at their ends, and 0 for blank ones."""
-    spans = spans_of(pc.utf8_trim_whitespace(texts))
-    return np.where(spans.ends > spans.starts, spans.hashes(), np.uint64(0))
+    spans = spans_of(texts)
+    hashes, filled = spans.hashes(), np.flatnonzero(spans.ends > spans.starts)
+    edges = spans.data[np.stack([spans.starts[filled], spans.ends[filled] - 1])]
+    padded = filled[((edges <= ord(" ")) | (edges > 127)).any(axis=0)]
+    hashes[padded] = spans_of(pc.utf8_trim_whitespace(take(texts, padded))).hashes()
+    return hashes

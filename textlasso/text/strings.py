@@ -203,8 +203,9 @@ def _find_spans(data: Bytes, starts: Ints, ends: Ints, clue: Bytes, found: Bools
     for i in range(len(starts)):
         hits = np.uint8(0)
         for at in range(starts[i], ends[i] - last):
-            hits |= np.uint8(
-                (np.uint8(data[np.uint64(at)] | case) == a)
+            hits = np.uint8(  # `|=` would widen it to eight bytes
+                hits
+                | (np.uint8(data[np.uint64(at)] | case) == a)
                 & (np.uint8(data[np.uint64(at + middle)] | case) == b)
                 & (np.uint8(data[np.uint64(at + last)] | case) == c)
             )

@@ -16,6 +16,7 @@ import pyarrow.compute as pc
 from textlasso.support.arrays import Bools
 from textlasso.support.arrow import bools, from_numpy, matching, strings
 from textlasso.text.batches import Texts, spans_of
+from textlasso.text.strings import Spans
 from textlasso.text.tokens.rules import TokenRules
 
 # Text that was escaped twice is common. Only these three names are safe without their semicolon.
@@ -28,10 +29,10 @@ _SWITCH = "async|checked|controls|defer|disabled|hidden|itemscope|noshade|nowrap
 _ATTRIBUTES = rf"(?:\s+(?:{_NAME}{_VALUE}|{_SWITCH})(?:\s*{_NAME}(?:{_VALUE})?)*)?\s*/?>"
 _BLOCK = "blockquote|br|dd|div|dt|h[1-6]|hr|li|ol|p|pre|table|td|th|title|tr|ul"
 
-_URL_START = (
-    r"(?:https?|ftp)://|\bwww\d?\.|"
-    r"\b(?:[a-z0-9-]+\.)+(?:com|org|net|gov|edu|info|io|ly|co|uk|de|fr|eu)/"
-)
+_DOMAINS = ("com", "org", "net", "gov", "edu", "info", "io", "ly", "co", "uk", "de", "fr", "eu")
+_URL_START = rf"(?:https?|ftp)://|\bwww\d?\.|\b(?:[a-z0-9-]+\.)+(?:{'|'.join(_DOMAINS)})/"
+# RE2 takes the Kelvin sign for a k, and a clue does not.
+_SLASH_CLUES = ("://", ".u", *(f"{domain}/" for domain in _DOMAINS))
 _URL = rf"""(?i)(?:{_URL_START})(?:[^\s\pZ<>"]*[^\s\pZ<>".,;:!?)\]])?"""
 
 # Arrow's RE2 never backtracks. Each construct that may be left unclosed has a pass to itself:
@@ -78,21 +79,31 @@ def clean(texts: Texts, rules: TokenRules) -> Texts:
         texts = replace(texts, _QUOTED_LINE, "", ">")
     if rules.rejoin_lines:
         texts = _edit(texts, has_lines, _rejoin)
-    return replace(texts, _URL, "…", "/", "www")
+    return _edit(texts, _may_link(texts), _substitution(_URL, "…"))
 
 
 def replace(texts: Texts, pattern: str, replacement: str, *clues: str) -> Texts:
     """Replace a pattern that cannot match without one of the clues."""
-    return _edit(
-        texts,
-        _holding(texts, *clues),
-        lambda chosen: pc.replace_substring_regex(chosen, pattern, replacement),
-    )
+    return _edit(texts, _holding(texts, *clues), _substitution(pattern, replacement))
+
+
+def _substitution(pattern: str, replacement: str) -> Callable[[Texts], Texts]:
+    return lambda texts: pc.replace_substring_regex(texts, pattern, replacement)
 
 
 def _holding(texts: Texts, *clues: str) -> Bools:
-    spans = spans_of(texts)
+    return _any_of(spans_of(texts), clues)
+
+
+def _any_of(spans: Spans, clues: tuple[str, ...]) -> Bools:
     return np.asarray(np.any([spans.may_hold(clue) for clue in clues], axis=0))
+
+
+def _may_link(texts: Texts) -> Bools:
+    spans = spans_of(texts)
+    found = spans.may_hold("/")
+    found[found] = _any_of(spans[found], _SLASH_CLUES)
+    return found | spans.may_hold("www")
 
 
 def _edit(texts: Texts, chosen: Bools, change: Callable[[Texts], Texts]) -> Texts:
@@ -103,7 +114,9 @@ def _edit(texts: Texts, chosen: Bools, change: Callable[[Texts], Texts]) -> Text
     mask = from_numpy(chosen)
     before = texts.filter(mask)
     after = change(before)
-    return texts if after is before else pc.replace_with_mask(texts, mask, after.cast(texts.type))
+    if after is before or (after := after.cast(texts.type)).equals(before):
+        return texts
+    return pc.replace_with_mask(texts, mask, after)
 
 
 def _each(change: Callable[[str], str], if_matching: str = "") -> Callable[[Texts], Texts]:

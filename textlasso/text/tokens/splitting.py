@@ -51,9 +51,7 @@ class Tokens:
 
 
 def tokenize(texts: Texts, rules: TokenRules) -> Tokens:
-    tokens = _given_tokens(texts) if rules.pretokenized else _words(texts, rules)
-    tokens.erase(np.flatnonzero(tokens.spans.ends - tokens.spans.starts > MAX_TOKEN_BYTES))
-    return tokens
+    return _given_tokens(texts) if rules.pretokenized else _words(texts, rules)
 
 
 def _given_tokens(texts: Texts) -> Tokens:
@@ -69,7 +67,9 @@ def _given_tokens(texts: Texts) -> Tokens:
     indptr = np.append(0, np.searchsorted(spans.starts, prose.ends))
     linked = np.ones(len(spans) + 1, np.bool_)
     linked[indptr] = False
-    return Tokens(prose, spans, linked[:-1], indptr)
+    tokens = Tokens(prose, spans, linked[:-1], indptr)
+    tokens.erase(np.flatnonzero(spans.ends - spans.starts > MAX_TOKEN_BYTES))
+    return tokens
 
 
 def _words(texts: Texts, rules: TokenRules) -> Tokens:
@@ -149,3 +149,6 @@ def _scan(
                 starts[last], ends[last], linked[last] = at + 1, end, True
                 state, at = np.uint8(WORD) if end > at + 2 else one_letter, end
         indptr[document + 1] = last + 1
+        for token in range(np.uint64(indptr[document]), np.uint64(last + 1)):
+            if ends[token] - starts[token] > MAX_TOKEN_BYTES:
+                ends[token] = starts[token]
