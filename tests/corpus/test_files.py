@@ -1,6 +1,7 @@
 import bz2
 import codecs
 import gzip
+import hashlib
 import lzma
 import struct
 import zipfile
@@ -8,8 +9,10 @@ import zipfile
 import pyarrow as pa
 import pytest
 
+from textlasso.corpus import read_documents
 from textlasso.corpus.files import BUFFER_BYTES
 from textlasso.support.errors import InputError
+from textlasso.support.parallel import Workers
 
 FILLER = "plain words " * 80 + ",a\n"
 LONG = FILLER * (2 * BUFFER_BYTES // len(FILLER))
@@ -112,3 +115,11 @@ def test_zip_files(read, tmp_path):
         archive.writestr("more.csv", "text,label\n")
     with pytest.raises(InputError, match="Unpack it"):
         read(path)
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_a_large_file_is_read_and_hashed_whole(write, jobs):
+    path = write("text,label\n" + LONG * 3 + "last,b\n")
+    documents = read_documents(path, workers=Workers(jobs))
+    assert documents.read == 3 * LONG.count("\n") + 1
+    assert documents.sha256 == hashlib.sha256(path.read_bytes()).hexdigest()

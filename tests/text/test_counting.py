@@ -149,8 +149,23 @@ def test_pathological_text_gives_a_result(terms, piece):
 def test_string_table_numbers_as_a_dict_does(groups):
     table, oracle = StringTable(1), {}
     for group in groups:
+        assert table.find(Spans.of(group)).tolist() == [oracle.get(each, -1) for each in group]
         expected = [oracle.setdefault(string, len(oracle)) for string in group]
         assert table.add(Spans.of(group)).tolist() == expected
+
+
+def test_string_table_tells_apart_strings_that_differ_in_any_one_byte():
+    words = ["a" * at + "b" + "a" * (size - at) for size in range(40) for at in range(size + 1)]
+    table = StringTable()
+    assert table.add(Spans.of(words * 2)).tolist() == [*range(len(words))] * 2
+    assert table.strings.decode() == words
+
+
+def test_fingerprints_overlook_white_space_at_the_ends_alone():
+    texts = ["é tax", " é tax", "é tax\u2003", "\x85é tax\n", "é  tax", "", "\u3000", "tax", "tax "]
+    keys = batches.fingerprints_of(strings(texts)).tolist()
+    assert [keys.index(key) for key in keys] == [0, 0, 0, 0, 4, 5, 5, 7, 7]
+    assert keys[5] == 0
 
 
 def test_healthcare(real_texts):

@@ -103,11 +103,12 @@ class File:
             # The rest is decompressed while this is parsed. Each read must wait for the GIL, so
             # they are few and large.
             with ThreadPoolExecutor(1) as thread:
-                read = partial(thread.submit, stream.read, 2 * BUFFER_BYTES)
-                ahead = deque([read()])
+                read = partial(stream.read, 2 * BUFFER_BYTES)
+                ahead = deque([thread.submit(read)])
                 try:
                     while block := ahead.popleft().result():
-                        ahead.extend(read() for _ in range(min(8, _READS_AHEAD - len(ahead))))
+                        more = min(_READS_AHEAD // 2, _READS_AHEAD - len(ahead))
+                        ahead.extend(map(thread.submit, [read] * more))
                         for start in range(0, len(block), BUFFER_BYTES):
                             yield block[start : start + BUFFER_BYTES]
                 finally:

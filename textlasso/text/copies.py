@@ -58,21 +58,20 @@ ROUNDS = 3
 PIECES_AT_ONCE = 500_000  # bounds the scratch memory
 
 
+def _as_strings(keys: NDArray[Any]) -> Spans:
+    edges = np.arange(len(keys) + 1) * keys.itemsize
+    return Spans(np.ascontiguousarray(keys).view(np.uint8), edges[:-1], edges[1:])
+
+
 def _numbered(keys: NDArray[Any]) -> Ints:
     """Equal keys get equal numbers, from 0 in the order in which they first appear."""
-    edges = np.arange(len(keys) + 1) * keys.itemsize
-    spans = Spans(np.ascontiguousarray(keys).view(np.uint8), edges[:-1], edges[1:])
-    return StringTable(len(keys)).add(spans).astype(np.int64)
+    return StringTable(len(keys)).add(_as_strings(keys)).astype(np.int64)
 
 
 def first_of_each(keys: Ints | Hashes) -> Ints:
     """For each key, the position of the first that equals it."""
     numbers = _numbered(keys)
-    return np.flatnonzero(_is_first(numbers))[numbers]
-
-
-def _is_first(numbers: Ints) -> Bools:
-    return np.diff(np.maximum.accumulate(numbers), prepend=-1) > 0
+    return np.flatnonzero(np.diff(np.maximum.accumulate(numbers), prepend=-1))[numbers]
 
 
 class CopyFinder:
@@ -270,15 +269,14 @@ def _commonest_bodies(bodies: Hashes, owners: Ints, n_texts: int) -> Ints:
 
 def _longest_continuations(cut: Hashes, rungs: Iterable[Keys], by_length: Ints) -> Ints:
     """For each cut text, the longest text that begins with it; for any other, itself."""
-    wanted, which = np.unique(cut, return_inverse=True)
-    ranks = np.argsort(by_length)
+    wanted = StringTable()
+    which, ranks = wanted.add(_as_strings(cut)), np.argsort(by_length)
     longest = np.zeros(len(wanted), np.int64)
     start = 0
     for part in rungs:
         owners = np.repeat(ranks[start : start + len(part.sizes)], part.sizes)
-        keys = with_rung_before(part.keys)
-        places = np.searchsorted(wanted, keys).clip(max=len(wanted) - 1)
-        found = wanted[places] == keys
+        places = wanted.find(_as_strings(with_rung_before(part.keys)))
+        found = np.flatnonzero(places >= 0)
         np.maximum.at(longest, places[found], owners[found])
         start += len(part.sizes)
     return by_length[np.where(cut == 0, ranks, longest[which])]

@@ -120,11 +120,19 @@ class StringTable:
 
     def add(self, strings: Spans) -> Ints:
         """The number of each string."""
+        return self._numbers(strings, may_add=True)
+
+    def find(self, strings: Spans) -> Ints:
+        """The number of each string, or -1 if it was never added."""
+        return self._numbers(strings, may_add=False)
+
+    def _numbers(self, strings: Spans, may_add: bool) -> Ints:
         ids = np.empty(len(strings), np.int32)
         done, scratch = 0, np.empty((_BLOCK, 3), np.uint64)
         while True:
             table = self._slots, self._offsets, self._pool, scratch
-            added, self._size = _insert(*strings[done:].arrays(), ids[done:], table, self._size)
+            rest = *strings[done:].arrays(), ids[done:]
+            added, self._size = _insert(*rest, table, self._size, may_add)
             done += added
             if done == len(strings):
                 return ids
@@ -244,6 +252,7 @@ def _insert(
     ids: Ints,
     table: tuple[Hashes, Ints, Bytes, Hashes],
     size: int,
+    may_add: bool,
 ) -> tuple[Any, int]:
     """Number spans by linear probing until the table is full. Returns spans done, and its size.
 
@@ -278,6 +287,9 @@ def _insert(
                         break
                 slot = slot + one & mask
             if not slots[slot, 1]:
+                if not may_add:
+                    ids[i] = -1
+                    continue
                 start, length, to = starts[i], ends[i] - starts[i], offsets[size]
                 if size == len(offsets) - 1 or to + length > len(pool):
                     return np.int64(i), size

@@ -5,6 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from textlasso.text.strings import Spans
+from textlasso.text.tokens import cleaning
 
 
 @pytest.mark.parametrize(
@@ -81,3 +82,8 @@ def test_no_clue_is_missed(texts, clue):
 def test_a_forums_quotations_go(terms):
     post = '[QUOTE="bob, post: 1"]waste [quote]fraud[/quote] abuse[/QUOTE]fairness'
     assert terms(post) == terms("fairness")
+
+
+@pytest.mark.parametrize("domain", [*cleaning._DOMAINS, "COM", "u\N{KELVIN SIGN}"])
+def test_every_domain_makes_a_link(terms, domain):
+    assert terms(f"and/or example.{domain}/page", language="none") == {"and", "or"}

@@ -216,3 +216,18 @@ def test_runs_of_plain_words_end_at_any_other_byte(seed):
     found = tokenize(strings(texts), make_recipe())
     assert found.spans.decode() == words + words[:1] + words[:2] + words[:3]
     assert found.linked[1:400].tolist() == [gap.strip(" `") == "" for gap in gaps[:-1]]
+
+
+def test_texts_with_a_token_in_every_byte_lose_none():
+    tokens = tokenize(strings(["#" * 50] * 50), TokenRules(language="none", hashtags=True))
+    assert tokens.spans.decode() == ["#"] * 2500
+    assert tokens.indptr.tolist() == [*range(0, 2501, 50)]
+
+
+def test_segmenting_keeps_texts_apart():
+    texts = ["我们的", "", "政府\n\0@", "政府", "tax"]
+    rules = TokenRules(language="chinese")
+    tokens = tokenize(strings(texts), rules)
+    alone = [tokenize(strings([text]), rules).spans.decode() for text in texts]
+    assert tokens.spans.decode() == [word for words in alone for word in words]
+    assert (tokens.indptr[1:] - tokens.indptr[:-1]).tolist() == [*map(len, alone)]

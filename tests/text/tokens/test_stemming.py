@@ -1,6 +1,7 @@
 import random
 import subprocess
 import sys
+from dataclasses import replace
 
 import pytest
 import Stemmer
@@ -8,7 +9,7 @@ from nltk.stem import LancasterStemmer, PorterStemmer, SnowballStemmer
 
 from textlasso.text import make_recipe
 from textlasso.text.languages import NEGATIONS, STEMMED, function_words
-from textlasso.text.lexicon import lexicon_for
+from textlasso.text.lexicon import Lexicon, lexicon_for
 from textlasso.text.strings import Spans
 from textlasso.text.tokens.stemming import STEMMER_NAMED, make_stemmer
 
@@ -102,6 +103,7 @@ def test_language_codes_and_case():
 def test_the_default_recipe_loads_no_heavy_package():
     script = """
 import sys
+from dataclasses import replace
 from textlasso.support.arrow import strings
 from textlasso.text import *
 count_terms(lambda: [strings(["running &amp; naïve dogs"])], make_recipe())
@@ -109,3 +111,11 @@ loaded = {name.split(".")[0] for name in sys.modules} & {"nltk", "sklearn", "ftf
 assert not loaded and "scipy.stats" not in sys.modules, loaded
 """
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+@pytest.mark.parametrize("options", [{}, {"stemmer": "porter"}, {"pretokenized": True}])
+def test_the_short_cut_for_plain_words_changes_nothing(options):
+    recipe = make_recipe(exclude=["taxing"], **options)
+    lexicon = Lexicon(replace(recipe, stems=frozenset({("cuts", "saved")})))
+    tokens = ["x", "the", "taxes", "taxing", "cuts", "Cuts", "running", "don't", "co2", "été", ""]
+    assert lexicon._judge_all(tokens) == [*map(lexicon._judge, tokens)]

@@ -9,6 +9,7 @@ from textlasso.text.tokens.rules import TokenRules
 
 # Japanese's length and voicing marks belong to no script.
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}ーｰﾞﾟ\u3099\u309a\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
+_BETWEEN_TEXTS = "\ud800"  # which UTF-8 cannot hold
 
 
 def segmenter_version() -> str:
@@ -23,10 +24,8 @@ def segment(texts: Texts, rules: TokenRules) -> Texts:
 
     prefix = r"[@＠]|(?<!\w)[#＃]" if rules.hashtags else "[@＠]"
     split = regex.compile(rf"(?<!{_UNSPACED}|{prefix})({_UNSPACED}+)").split
-    documents = [split(text) for text in texts.to_pylist()]
-    # One call serves the whole batch. ICU's dictionaries are the same under every locale.
-    runs = "".join(f"\n{run}" for pieces in documents for run in pieces[1::2]) + "\n"
-    marked = iter(WORD_BREAK.join(WordBreaker(runs, "en")).split("\n")[1:])
-    for pieces in documents:
-        pieces[1::2] = [next(marked) for _ in pieces[1::2]]
-    return strings(map("".join, documents))
+    # One call of each kind serves the whole batch. ICU's dictionaries are alike in every locale.
+    pieces = split(_BETWEEN_TEXTS.join(texts.to_pylist()))
+    runs = "\n".join(["", *pieces[1::2], ""])
+    pieces[1::2] = WORD_BREAK.join(WordBreaker(runs, "en")).split("\n")[1:-1]
+    return strings("".join(pieces).split(_BETWEEN_TEXTS)[: len(texts)])

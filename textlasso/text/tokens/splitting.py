@@ -82,11 +82,13 @@ def _words(texts: Texts, rules: TokenRules) -> Tokens:
     if spans_of(texts).starts[:1].any():  # the prose must start at byte 0, as its lowered copy does
         texts = pa.concat_arrays([texts])
     documents = spans_of(pc.ascii_lower(texts))
-    # Room for a token a byte costs nothing: pages that are never written are never allocated.
-    starts, ends = (np.empty(len(documents.data), np.int64) for _ in range(2))
-    linked = np.empty(len(documents.data), np.bool_)
-    indptr = np.zeros(len(texts) + 1, np.int64)
-    _scan(*documents.arrays(), *tables(rules), starts, ends, linked, indptr)
+    indptr, size = np.zeros(len(texts) + 1, np.int64), len(documents.data)
+    # Every byte could be a token, but that much room would be mapped anew for each batch.
+    for room in size // 3 + int((documents.ends - documents.starts).max(initial=0)), size:
+        starts, ends = (np.empty(room, np.int64) for _ in range(2))
+        linked = np.empty(room, np.bool_)
+        if _scan(*documents.arrays(), *tables(rules), starts, ends, linked, indptr):
+            break
     found = slice(indptr[-1])
     spans = Spans(documents.data, starts[found], ends[found])
     return Tokens(spans_of(texts), spans, linked[found], indptr)
@@ -103,13 +105,15 @@ def _scan(
     ends: Ints,
     linked: Bools,
     indptr: Ints,
-) -> None:
-    """Run the state machine over each document's UTF-8, and record the tokens."""
+) -> bool:
+    """Run the state machine over each document's UTF-8, and record the tokens if there is room."""
     last, held, held_is_linked = -1, 0, False
     one_letter = moves[GAP, classes[97], 1]
     for document in range(len(document_starts)):
         state: Any = np.uint8(CUT)
         at, stop = document_starts[document], document_ends[document]
+        if last + stop - at >= len(starts):
+            return False
         while at < stop:
             code: Any = np.int64(data[np.uint64(at)])
             after = at + 1
@@ -152,3 +156,4 @@ def _scan(
         for token in range(np.uint64(indptr[document]), np.uint64(last + 1)):
             if ends[token] - starts[token] > MAX_TOKEN_BYTES:
                 ends[token] = starts[token]
+    return True
