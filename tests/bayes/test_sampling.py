@@ -274,17 +274,18 @@ def test_bad_settings_are_named(name, value):
 
 
 def test_a_second_process_compiles_nothing_and_imports_little():
-    sample(*problem("binomial"), "binomial", draws=10)
+    for family in ("binomial", "multinomial"):
+        sample(*problem(family), family, draws=10)
     script = """
 import sys, numpy as np
 from textlasso.bayes import *
-from textlasso.bayes.kernels.sweep import advance
+from textlasso.bayes.kernels.sweep import _advance as advance
 X, y = np.random.default_rng(0).random((30, 3)), np.arange(30)
 for family, labels in [("gaussian", y), ("binomial", y % 2), ("multinomial", y % 3)]:
     regression = Regression(X.astype("f4"), labels, family, groups=y // 2)
     sample_posterior(regression, SamplerSettings(prior_lambda=1, draws=10))
     sample_posterior(Regression(X, labels, family), SamplerSettings("horseshoe", draws=10))
-assert not advance.stats.cache_misses and len(advance.signatures) == 1
+assert not advance.stats.cache_misses and len(advance.signatures) == 2
 assert not {"sklearn", "scipy.stats", "matplotlib", "xarray"} & set(sys.modules)
 """
     subprocess.run([sys.executable, "-c", script], check=True)

@@ -180,12 +180,14 @@ def _observations(
         np.arange(n, dtype=np.uint32),
     ]
     sums = np.pad((outcome * powers) @ X, [(0, 0), (0, 1)]) - np.outer(outcome @ powers, pivots)
+    lowest, highest = (end.reduceat(X.data, X.indptr[:-1]) for end in (np.minimum, np.maximum))
     # Unsigned indices spare numba a test for negative ones at every entry.
     return Observations(
         starts=np.append(X.indptr, X.nnz).astype(np.uint64),
         rows=X.indices.astype(np.int32, copy=False).view(np.uint32),
         values=np.ascontiguousarray(X.data),
         means=means,
+        levels=np.append(np.where(lowest == highest, lowest, 0.0), 1.0),
         pivots=pivots,
         levers=np.append(means, 0.0) - pivots,
         gap_starts=np.cumsum([0, *(is_common * (n - counts)), n]).astype(np.uint64),
@@ -198,6 +200,7 @@ def _observations(
         outcome_sums=np.ascontiguousarray(sums),
         balance=balance,
         gaussian=gaussian,
+        weighted=bool((powers != 1).any()),
     )
 
 

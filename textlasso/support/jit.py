@@ -25,13 +25,17 @@ PACKAGE = Path(__file__).parents[1]
 OWN_FOLDER = PACKAGE / "__pycache__" / "kernels"
 IMPORT = re.compile(r"\n[ \t]*+(?:from ([\w.]+) )?import (\([^)]*\)|.*)")
 DIGEST_LENGTH = 16
+# An array is seven arguments or more. Functions that take whole records of them are the large
+# steps, and merging those into their one caller would only slow the compiler.
+MOST_INLINED_ARGUMENTS = 40
 
 
 def kernel(cache: bool = True, **options: Any) -> Callable[[Function], Function]:
     """Compile with numba: cached on disk, and free of the GIL so that threads run in parallel."""
 
     def decorate(function: Function) -> Function:
-        compiled = numba.njit(**{"nogil": True, "error_model": "numpy"} | options)(function)
+        usual = {"nogil": True, "error_model": "numpy", "pipeline_class": _OuterCompiler}
+        compiled = numba.njit(**usual | options)(function)
         if cache and _source_file(function.__module__):
             compiled._cache = _DiskCache(function)
         return cast(Function, compiled)
@@ -71,22 +75,47 @@ class _WithoutEngine:
     def set_env(self, *_: Any) -> None: ...
 
 
+class _SelfContained(codegen.JITCodeLibrary):  # type: ignore[misc]
+    """A kernel with all that it calls, optimised once and as a whole."""
+
+    def _optimize_functions(self, module: Any) -> None:
+        module.data_layout = self._codegen._data_layout
+
+    def _optimize_final_module(self) -> None:
+        for function in self._final_module.functions:
+            if function.linkage.name == "linkonce_odr":
+                # With no callers elsewhere, a function loses the arguments that it does not use.
+                function.linkage = "internal"
+                is_long = len(list(function.arguments)) > MOST_INLINED_ARGUMENTS
+                if is_long and b"alwaysinline" not in b" ".join(function.attributes):
+                    function.add_function_attribute("noinline")
+        passes, builder = self._codegen._module_pass_manager()
+        passes.run(self._final_module, builder)
+
+
+class _OuterCompiler(compiler.Compiler):  # type: ignore[misc]
+    def __init__(self, typing: Any, target: Any, _: Any, *arguments: Any) -> None:
+        library = _SelfContained(target.codegen(), "outer")
+        library.enable_object_caching()
+        super().__init__(typing, target, library, *arguments)
+
+
 class _InnerCompiler(compiler.Compiler):  # type: ignore[misc]
     def __init__(self, typing: Any, target: Any, _: Any, *arguments: Any) -> None:
         super().__init__(typing, target, _LinkedOnly(target.codegen(), "inner"), *arguments)
 
 
 # For functions that only other kernels call, and that Python must never call. Without machine
-# code or a cache file of their own, they compile much sooner.
-allocating_kernel = partial(
+# code or a cache file of their own, they compile much sooner. They cannot allocate, and so need
+# not count references to their arguments.
+inner_kernel = partial(
     kernel,
     cache=False,
     no_cpython_wrapper=True,
     no_cfunc_wrapper=True,
     pipeline_class=_InnerCompiler,
+    _nrt=False,
 )
-# Those that allocate nothing need not count references to their arguments either.
-inner_kernel = partial(allocating_kernel, _nrt=False)
 # A call copies every field of the records that it passes, which is too dear for each column.
 inlined_kernel = partial(inner_kernel, forceinline=True)
 

@@ -10,10 +10,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
+from textlasso.bayes.kernels.randomness import exponential, normal, uniform
 from textlasso.bayes.kernels.slabs import draw_slab, swap_rivals
-from textlasso.bayes.kernels.state import LAMBDA, SIGMA, Bundle, Observations, Prior, State
+from textlasso.bayes.kernels.state import LAMBDA, SIGMA, Bundle, Observations, Prior, Scratch, State
 from textlasso.support.arrays import Floats, Ints
-from textlasso.support.jit import allocating_kernel, inlined_kernel, inner_kernel
+from textlasso.support.jit import inlined_kernel, inner_kernel
 
 # Adler's over-relaxation: a draw lands on the far side of its conditional mean, with this
 # correlation. It offsets the drag of the Polya-Gamma weights and of the other columns.
@@ -29,11 +30,12 @@ class Totals(NamedTuple):
     shift: float
 
 
-@allocating_kernel()
-def fill_gram(data: Observations, weights: Floats, gram: Floats) -> None:
+@inner_kernel()
+def fill_gram(data: Observations, weights: Floats, gram: Floats, spread: Floats) -> None:
     """The weighted, uncentred cross-products below the diagonal of each bundle."""
     starts, rows, values = data.starts, data.rows, data.values
-    spread = np.zeros(len(weights))
+    for i in range(len(spread)):
+        spread[i] = 0.0
     gram[0] = 0.0
     for bundle in range(len(data.bundle_starts) - 1):
         first = data.bundle_starts[bundle]
@@ -51,18 +53,22 @@ def fill_gram(data: Observations, weights: Floats, gram: Floats) -> None:
                 spread[rows[at]] = 0.0
 
 
-@allocating_kernel(fastmath={"reassoc", "contract"})
+@inner_kernel(fastmath={"reassoc", "contract"})
 def draw_coefficients(
     rng: Generator,
     data: Observations,
     prior: Prior,
     state: State,
     k: int,
-    weights: Floats,
-    residuals: Floats,
+    scratch: Scratch,
 ) -> None:
-    """Update every bundle in a random order, then the intercept. Overwrites `residuals`."""
-    eta = state.eta[k]
+    """Update every bundle in a random order, then the intercept. Overwrites the residuals."""
+    eta, weights, residuals, bundle = (
+        state.eta[k],
+        scratch.weights,
+        scratch.residuals,
+        scratch.bundle,
+    )
     total_weight = total_residual = 0.0
     for i in range(len(weights)):
         total_weight += weights[i]
@@ -70,10 +76,9 @@ def draw_coefficients(
         eta[i] += residuals[i]
     totals = Totals(total_weight, total_residual, 0.0)
 
-    widest = data.bundle_starts[1]
-    rows = np.empty((5, widest))
-    bundle = Bundle(np.empty((widest, widest)), rows[0], rows[1], rows[2], rows[3], rows[4])
-    for index in _shuffled(rng, len(data.bundle_starts) - 1):
+    _shuffle(rng, scratch.order)
+    for place in range(len(scratch.order)):
+        index = scratch.order[place]
         columns = data.members[data.bundle_starts[index] : data.bundle_starts[index + 1]]
         gram = state.gram[data.gram_starts[index] :]
         _expand_likelihood(data, state, k, columns, gram, weights, residuals, totals, bundle)
@@ -90,14 +95,12 @@ def draw_coefficients(
         eta[i] += totals.shift + step - residuals[i]
 
 
-@allocating_kernel()
-def _shuffled(rng: Generator, count: int) -> Ints:
-    order = np.empty(count, np.int64)
-    for last in range(count):
-        swap = int(rng.random() * (last + 1))
+@inner_kernel()
+def _shuffle(rng: Generator, order: Ints) -> None:
+    for last in range(len(order)):
+        swap = int(uniform(rng) * (last + 1))
         order[last] = order[swap]
         order[swap] = last
-    return order
 
 
 @inlined_kernel(fastmath={"reassoc", "contract"})
@@ -118,17 +121,38 @@ def _expand_likelihood(
     for a in range(size):
         j = columns[a]
         product = total = square = 0.0
-        for at in range(starts[j], starts[j + 1]):
-            weighted = values[at] * weights[rows[at]]
-            product += weighted * residuals[rows[at]]
-            total += weighted
-            square += weighted * values[at]
+        level = data.levels[j]
+        if level != 0:
+            sums = _sums_over(rows[starts[j] : starts[j + 1]], weights, residuals)
+            product, total, square = level * sums[1], level * sums[0], level * level * sums[0]
+        else:
+            for at in range(starts[j], starts[j + 1]):
+                weighted = values[at] * weights[rows[at]]
+                product += weighted * residuals[rows[at]]
+                total += weighted
+                square += weighted * values[at]
         bundle.slope[a] = (product - totals.shift * total - means[j] * totals.residual) / noise
         bundle.sums[a], bundle.position[a] = total - means[j] * totals.weight, state.fitted[k, j]
         for b in range(a + 1):
             raw = square if b == a else gram[a * size + b]
             centred = raw - means[columns[b]] * total - means[j] * bundle.sums[b]
             bundle.curvature[a, b] = bundle.curvature[b, a] = centred / noise
+
+
+@inner_kernel(fastmath=False)
+def _sums_over(rows: Ints, weights: Floats, residuals: Floats) -> tuple[float, float]:
+    """The rows' weights and weighted residuals. Two sums of each beat the compiler's gathers."""
+    total = product = other_total = other_product = 0.0
+    for pair in range(len(rows) >> 1):
+        row, other = rows[2 * pair], rows[2 * pair + 1]
+        total += weights[row]
+        product += weights[row] * residuals[row]
+        other_total += weights[other]
+        other_product += weights[other] * residuals[other]
+    if len(rows) & 1:
+        total += weights[rows[-1]]
+        product += weights[rows[-1]] * residuals[rows[-1]]
+    return total + other_total, product + other_product
 
 
 @inlined_kernel(fastmath={"reassoc", "contract"})
@@ -163,9 +187,9 @@ def _draw_singly(
             new_variance = fixed + noise * proposal
             new_spread = new_variance / (1 + own * new_variance)
             odds = math.exp(pull * pull * (new_spread - spread))
-            if rng.random() ** 2 * (1 + own * new_variance) < odds * (1 + own * variance[a]):
+            if uniform(rng) ** 2 * (1 + own * new_variance) < odds * (1 + own * variance[a]):
                 tau2[j], variance[a], spread = proposal, new_variance, new_spread
-        score = RELAXATION * score + (1.0 if was_zero else _FRESH) * rng.standard_normal()
+        score = RELAXATION * score + (1.0 if was_zero else _FRESH) * normal(rng)
         drawn = pull * spread + score * math.sqrt(spread)
         step, position[a] = drawn - position[a], drawn
         for b in range(len(columns)):
@@ -184,12 +208,11 @@ def _move_columns(
     """Take `fitted` to the bundle's position, and the residuals with it."""
     total_weight, total_residual, shift = totals
     for a in range(len(columns)):
-        j = columns[a]
+        j = np.int64(columns[a])
         step, fitted[j] = bundle.position[a] - fitted[j], bundle.position[a]
         if step == 0:
             continue
-        for at in range(data.starts[j], data.starts[j + 1]):
-            residuals[data.rows[at]] -= step * data.values[at]
+        _add_column(data, j, -step, residuals)
         shift -= step * data.means[j]
         total_residual -= step * bundle.sums[a]
     return Totals(total_weight, total_residual, shift)
@@ -200,16 +223,14 @@ def _intercept_step(rng: Generator, prior: Prior, state: State, k: int, totals: 
     noise: float = state.scales[SIGMA] ** 2
     precision = totals.weight / noise + prior.intercept_precision
     pull: float = totals.residual / noise - prior.intercept_precision * state.intercept[k]
-    return (1 - RELAXATION) * (pull / precision) + _FRESH * rng.standard_normal() / math.sqrt(
-        precision
-    )
+    return (1 - RELAXATION) * (pull / precision) + _FRESH * normal(rng) / math.sqrt(precision)
 
 
 @inner_kernel()
 def _prior_tau2(rng: Generator, horseshoe: bool, lam: float) -> float:
     if horseshoe:
-        return (rng.standard_normal() / (rng.standard_normal() * lam)) ** 2
-    return 2 * rng.standard_exponential() / lam**2
+        return (normal(rng) / (normal(rng) * lam)) ** 2
+    return 2 * exponential(rng) / lam**2
 
 
 @inner_kernel(fastmath={"reassoc", "contract"})
@@ -241,7 +262,7 @@ def _draw_jointly(rng: Generator, size: int, bundle: Bundle) -> None:
         work[a] = total / curvature[a, a]
     for a in range(size):
         if variance[a] > 0:
-            work[a] += rng.standard_normal()
+            work[a] += normal(rng)
     for a in range(size - 1, -1, -1):
         if variance[a] == 0:
             continue
@@ -261,7 +282,7 @@ def split_off_styles(rng: Generator, prior: Prior, state: State) -> None:
             if style > 0:
                 own = prior.weak_variances[j] + noise * state.tau2[k, j]
                 share = own / (own + style)
-                coef = share * coef + math.sqrt(share * style) * rng.standard_normal()
+                coef = share * coef + math.sqrt(share * style) * normal(rng)
             state.coef[k, j] = coef
 
 
@@ -272,7 +293,17 @@ def add_product(data: Observations, coef: Floats, constant: float, out: Floats) 
         factor = coef[j]
         if factor != 0:
             constant -= factor * data.means[j]
-            for at in range(data.starts[j], data.starts[j + 1]):
-                out[data.rows[at]] += factor * data.values[at]
+            _add_column(data, j, factor, out)
     for i in range(len(out)):
         out[i] += constant
+
+
+@inlined_kernel()
+def _add_column(data: Observations, j: int, factor: float, out: Floats) -> None:
+    change = factor * data.levels[j]
+    if change != 0:
+        for at in range(data.starts[j], data.starts[j + 1]):
+            out[data.rows[at]] += change
+    else:
+        for at in range(data.starts[j], data.starts[j + 1]):
+            out[data.rows[at]] += factor * data.values[at]

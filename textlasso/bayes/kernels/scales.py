@@ -4,6 +4,7 @@ import math
 
 from numpy.random import Generator
 
+from textlasso.bayes.kernels.randomness import exponential, uniform
 from textlasso.bayes.kernels.state import LAMBDA, SIGMA, Hyperprior, Observations, Prior, State
 from textlasso.bayes.kernels.variates import inverse_gaussian
 from textlasso.support.jit import inner_kernel
@@ -30,12 +31,12 @@ def _draw_factor(
     c^power exp(-linear c - square c^2) times the hyperprior.
     """
     power, linear, square = terms
-    level = log_hyperprior(hyperprior, lam) - linear - square - rng.standard_exponential()
+    level = log_hyperprior(hyperprior, lam) - linear - square - exponential(rng)
     # Shrinking an interval costs only the logarithm of its width, so none is stepped out.
-    low = -4 * rng.random()
+    low = -4 * uniform(rng)
     high = low + 4
     while True:
-        log_factor = low + (high - low) * rng.random()
+        log_factor = low + (high - low) * uniform(rng)
         factor = math.exp(log_factor)
         height = power * log_factor - (linear + square * factor) * factor
         if not height + log_hyperprior(hyperprior, lam * math.exp(exponent * log_factor)) < level:
@@ -85,7 +86,7 @@ def draw_lambda(rng: Generator, prior: Prior, state: State) -> None:
         for k in range(state.tau2.shape[0]):
             for j in range(state.tau2.shape[1]):
                 relative = lam * lam * state.tau2[k, j]
-                square += rng.standard_exponential() * relative / (1 + relative)
+                square += exponential(rng) * relative / (1 + relative)
         mixture = (terms[0], 0.0, square)
         state.scales[LAMBDA] *= _draw_factor(rng, mixture, prior.hyperprior, lam, 1.0)
 
@@ -118,7 +119,7 @@ def draw_tau2(rng: Generator, prior: Prior, state: State) -> None:
             size = abs(state.coef[k, j]) / sigma
             if prior.horseshoe:
                 # Makalic and Schmidt's auxiliary variable makes both conditionals exponential.
-                mixing = rng.standard_exponential() / (lam * lam + 1 / state.tau2[k, j])
-                state.tau2[k, j] = (mixing + size * size / 2) / rng.standard_exponential()
+                mixing = exponential(rng) / (lam * lam + 1 / state.tau2[k, j])
+                state.tau2[k, j] = (mixing + size * size / 2) / exponential(rng)
             else:
                 state.tau2[k, j] = 1 / inverse_gaussian(rng, size / lam, lam**2)

@@ -2,13 +2,13 @@
 
 import math
 
-import numpy as np
 from numpy.random import Generator
 
+from textlasso.bayes.kernels.randomness import exponential, normal, uniform
 from textlasso.bayes.kernels.slabs import enter_slab, slab_at
 from textlasso.bayes.kernels.state import NO_SLAB, ZERO, Prior, Slabs, State
 from textlasso.support.arrays import Floats, Ints
-from textlasso.support.jit import allocating_kernel, inlined_kernel, inner_kernel
+from textlasso.support.jit import inlined_kernel, inner_kernel
 
 SHIFTS_TRIED = 2
 
@@ -25,27 +25,31 @@ def shift_classes(rng: Generator, prior: Prior, state: State) -> None:
             pull -= state.fitted[k, j] / variance
         if math.isinf(precision):  # a coefficient that is zero pins the others
             continue
-        step = pull / precision + rng.standard_normal() / math.sqrt(precision)
+        step = pull / precision + normal(rng) / math.sqrt(precision)
         for k in range(classes):
             state.fitted[k, j] += step
-    step = rng.standard_normal() / math.sqrt(classes * prior.intercept_precision)
+    step = normal(rng) / math.sqrt(classes * prior.intercept_precision)
     for k in range(classes):
         step -= state.intercept[k] / classes
     for k in range(classes):
         state.intercept[k] += step
 
 
-@allocating_kernel()
-def shift_across_slabs(rng: Generator, slabs: Slabs, state: State) -> None:
+@inner_kernel()
+def shift_across_slabs(rng: Generator, slabs: Slabs, state: State, by_slab: Floats) -> None:
     """A Metropolis step in each word's shift, with the slabs integrated out.
 
     With the slabs held, a class at zero or in a narrow slab would pin the rest. The proposal
     draws one class's coefficient from the prior, and the others follow.
     """
     classes, columns = state.coef.shape
-    chances = _draw_slab_chances(rng, slabs, state.slab_counts)
-    heights = chances / np.sqrt(2 * math.pi * slabs.variances)
-    cumulative, odds = np.cumsum(chances), state.slab_odds
+    heights, cumulative, odds = by_slab[0], by_slab[1], state.slab_odds
+    _draw_slab_chances(rng, slabs, state.slab_counts, heights)
+    total = 0.0
+    for slab in range(len(heights)):
+        total += heights[slab]
+        cumulative[slab] = total
+        heights[slab] /= math.sqrt(2 * math.pi * slabs.variances[slab])
     for j in range(columns):
         zeros = 0
         for k in range(classes):
@@ -57,11 +61,11 @@ def shift_across_slabs(rng: Generator, slabs: Slabs, state: State) -> None:
         level = _shift_weight(slabs, heights, coef, 0.0, odds)
         step = 0.0
         for _ in range(SHIFTS_TRIED):
-            variance = slabs.variances[slab_at(cumulative, rng.random() * cumulative[-1])]
-            proposal = math.sqrt(variance) * rng.standard_normal()
-            proposal -= coef[int(rng.random() * classes)]
+            variance = slabs.variances[slab_at(cumulative, uniform(rng) * cumulative[-1])]
+            proposal = math.sqrt(variance) * normal(rng)
+            proposal -= coef[int(uniform(rng) * classes)]
             weight = _shift_weight(slabs, heights, coef, proposal, odds)
-            if weight - level > -rng.standard_exponential():
+            if weight - level > -exponential(rng):
                 step, level = proposal, weight
         if step == 0:
             continue
@@ -71,23 +75,22 @@ def shift_across_slabs(rng: Generator, slabs: Slabs, state: State) -> None:
             slab = ZERO
             if coef[k] != 0:
                 _slab_density(slabs, heights, coef[k], odds)
-                slab = slab_at(odds, rng.random() * odds[-1])
+                slab = slab_at(odds, uniform(rng) * odds[-1])
             enter_slab(slabs, state, k, j, slab)
 
 
-@allocating_kernel()
-def _draw_slab_chances(rng: Generator, slabs: Slabs, counts: Ints) -> Floats:
+@inner_kernel()
+def _draw_slab_chances(rng: Generator, slabs: Slabs, counts: Ints, chances: Floats) -> None:
     """The probabilities that the urn integrates out, drawn given its counts, times the tilt."""
-    chances, total = np.empty(len(counts)), 0.0
+    total = 0.0
     for slab in range(len(counts)):
         chances[slab] = rng.standard_gamma(slabs.weights[slab] + counts[slab])
         total += chances[slab] * (slab != ZERO)
     real = rng.standard_gamma(slabs.real_weight + slabs.cells - counts[ZERO])
     both = real + chances[ZERO]
     for slab in range(1, len(counts)):
-        chances[slab] *= real / total * math.exp(-slabs.cost * slabs.variances[slab])
-    chances /= both
-    return chances
+        chances[slab] *= real / both / total * math.exp(-slabs.cost * slabs.variances[slab])
+    chances[ZERO] /= both
 
 
 @inlined_kernel(fastmath={"reassoc", "contract"})

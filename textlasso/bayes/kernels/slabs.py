@@ -8,6 +8,7 @@ import math
 
 from numpy.random import Generator
 
+from textlasso.bayes.kernels.randomness import exponential, normal, uniform
 from textlasso.bayes.kernels.state import ZERO, Bundle, Prior, Slabs, State
 from textlasso.support.arrays import Floats, Ints
 from textlasso.support.jit import inlined_kernel, inner_kernel
@@ -64,7 +65,7 @@ def draw_slab(
     rng: Generator, slabs: Slabs, state: State, k: int, j: int, own: float, pull: float
 ) -> None:
     """Enter or leave zero by Metropolis's rule, which does so more often than a fresh draw."""
-    present, level = state.slab[k, j], rng.random()
+    present, level = state.slab[k, j], uniform(rng)
     if present == ZERO and stays_zero(slabs, state, own, pull, level):
         return
     weigh_slabs(slabs, state, present, own, pull)
@@ -72,7 +73,7 @@ def draw_slab(
     zero, nonzero = odds[ZERO], odds[-1] - odds[ZERO]
     is_zero = level * zero >= nonzero if present == ZERO else level * nonzero < zero
     enter_slab(
-        slabs, state, k, j, ZERO if is_zero else slab_at(odds, zero + rng.random() * nonzero)
+        slabs, state, k, j, ZERO if is_zero else slab_at(odds, zero + uniform(rng) * nonzero)
     )
 
 
@@ -89,7 +90,7 @@ def swap_rivals(
     size = len(columns)
     for a in range(size):
         # Sometimes itself, or twins would always swap and swap back.
-        b = int(rng.random() * size)
+        b = int(uniform(rng) * size)
         i, j = columns[a], columns[b]
         if (
             state.slab[k, i] == state.slab[k, j]
@@ -103,7 +104,7 @@ def swap_rivals(
         new_b = prior.style_variances[k, j] + noise * state.tau2[k, i]
         gain = _pair_evidence(own, pull_a, pull_b, new_a, new_b)
         gain -= _pair_evidence(own, pull_a, pull_b, variance[a], variance[b])
-        if not gain > -rng.standard_exponential():
+        if not gain > -exponential(rng):
             continue
 
         slab = state.slab[k, i]
@@ -113,8 +114,8 @@ def swap_rivals(
         spread_b = new_b / (1 + own[2] * new_b)
         spread_a = new_a / (1 + max(own[0] - own[1] ** 2 * spread_b, 0.0) * new_a)
         to_a = (pull_a - own[1] * spread_b * pull_b) * spread_a
-        to_a += math.sqrt(spread_a) * rng.standard_normal()
-        to_b = (pull_b - own[1] * to_a) * spread_b + math.sqrt(spread_b) * rng.standard_normal()
+        to_a += math.sqrt(spread_a) * normal(rng)
+        to_b = (pull_b - own[1] * to_a) * spread_b + math.sqrt(spread_b) * normal(rng)
         for c in range(size):
             slope[c] -= curvature[a, c] * (to_a - position[a])
             slope[c] -= curvature[b, c] * (to_b - position[b])

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from textlasso.support.arrays import Bools, Floats, Ints
 
 
@@ -12,8 +14,10 @@ class Observations(NamedTuple):
     rows: Ints
     values: Floats
     means: Floats
+    # The value of all a column's entries, or 0 if they differ. Equal entries are quicker.
+    levels: Floats
     # A leap moves a column less its pivot. Where that is not 0, the column's empty rows move too.
-    # These arrays, `starts` and `outcome_sums` end with the intercept, whose pivot is -1.
+    # These arrays, `starts`, `levels` and `outcome_sums` end with the intercept, whose pivot is -1.
     pivots: Floats
     levers: Floats  # mean less pivot: how far the centred intercept moves with the column
     gap_starts: Ints
@@ -28,6 +32,7 @@ class Observations(NamedTuple):
     outcome_sums: Floats  # K x p: (outcome * powers) @ (X - pivots)
     balance: Floats  # K x n: row weights that sum to 1 and favour the rarer side
     gaussian: bool
+    weighted: bool
 
 
 class Hyperprior(NamedTuple):
@@ -92,6 +97,38 @@ class Bundle(NamedTuple):
     position: Floats
     variance: Floats
     work: Floats
+
+
+class Scratch(NamedTuple):
+    """Room to work in. Kernels allocate nothing, so they need not count references."""
+
+    weights: Floats  # n, as are the next three
+    residuals: Floats
+    offsets: Floats
+    spare: Floats
+    by_row: Floats  # K x n
+    by_column: Floats  # (K + 1) x p
+    by_class: Floats
+    by_slab: Floats  # 2 x slabs
+    order: Ints  # of the bundles
+    bundle: Bundle
+
+
+def scratch_for(data: Observations, slabs: Slabs) -> Scratch:
+    (classes, n), widest = data.outcome.shape, data.bundle_starts[1]
+    weights, residuals, offsets, spare = np.zeros((4, n))
+    return Scratch(
+        weights,
+        residuals,
+        offsets,
+        spare,
+        by_row=np.empty((classes, n)),
+        by_column=np.empty((classes + 1, len(data.means))),
+        by_class=np.empty(classes),
+        by_slab=np.empty((2, len(slabs.variances))),
+        order=np.arange(len(data.bundle_starts) - 1),
+        bundle=Bundle(np.empty((widest, widest)), *np.empty((5, widest))),
+    )
 
 
 LAMBDA, SIGMA = 0, 1

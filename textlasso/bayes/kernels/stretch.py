@@ -7,32 +7,36 @@ with the Polya-Gamma weights integrated out.
 
 import math
 
-import numpy as np
 from numpy.random import Generator
 
 from textlasso.bayes.kernels.coefficients import add_product
+from textlasso.bayes.kernels.randomness import exponential, normal
 from textlasso.bayes.kernels.scales import log_hyperprior, multiply_lambda
-from textlasso.bayes.kernels.state import LAMBDA, SIGMA, Observations, Prior, State
+from textlasso.bayes.kernels.state import LAMBDA, SIGMA, Observations, Prior, Scratch, State
 from textlasso.support.arrays import Floats
-from textlasso.support.jit import allocating_kernel, inner_kernel
+from textlasso.support.jit import inner_kernel
 
 RELAXATION = -0.5
 _FRESH = 1 - RELAXATION**2
 
 
-@allocating_kernel()
-def stretch(rng: Generator, data: Observations, prior: Prior, state: State) -> None:
+@inner_kernel()
+def stretch(
+    rng: Generator, data: Observations, prior: Prior, state: State, scratch: Scratch
+) -> None:
     """A Metropolis-Hastings step in the log of the stretch, proposed by Fisher scoring."""
     classes, n = state.eta.shape
     columns = state.coef.shape[1]
     information = n / state.scales[SIGMA] ** 2 if data.gaussian else n / 4
     # `fitted` and eta move along `direction` and `line`. Where a column's chance association
     # is less certain than its data, that association absorbs the change instead.
-    direction, line = np.zeros((classes, columns)), np.empty((classes, n))
-    rest, lift = np.empty(columns), np.zeros(classes)
+    direction, line = scratch.by_column, scratch.by_row
+    rest, lift = direction[classes], scratch.by_class
     prior_slope = prior_curvature = 0.0
     for k in range(classes):
+        lift[k] = 0.0
         for j in range(columns):
+            direction[k, j] = 0.0
             if prior.weak_variances[j] == 0:
                 style = prior.style_variances[k, j]
                 direction[k, j] = state.coef[k, j] / (1 + style * information)
@@ -65,12 +69,12 @@ def stretch(rng: Generator, data: Observations, prior: Prior, state: State) -> N
         curvature = (curvature + prior_curvature) * factor * factor + 4 * bend + 1
         centre = here + (1 - RELAXATION) * slope / curvature
         if sign < 0:
-            there = centre + math.sqrt(_FRESH / curvature) * rng.standard_normal()
+            there = centre + math.sqrt(_FRESH / curvature) * normal(rng)
         proposal = (math.log(curvature) - curvature * (there - centre) ** 2 / _FRESH) / 2
         log_ratio += sign * (height + proposal)
         here, there = there, here
 
-    if log_ratio > -rng.standard_exponential():
+    if log_ratio > -exponential(rng):
         factor = math.exp(there)
         multiply_lambda(state, 1 / factor)
         for k in range(classes):

@@ -2,7 +2,6 @@
 
 import math
 
-import numpy as np
 from numpy.random import Generator
 
 from textlasso.bayes.kernels.coefficients import (
@@ -12,9 +11,10 @@ from textlasso.bayes.kernels.coefficients import (
     split_off_styles,
 )
 from textlasso.bayes.kernels.leaps import leap
+from textlasso.bayes.kernels.randomness import uniform
 from textlasso.bayes.kernels.scales import draw_lambda, draw_sigma, draw_tau2, prior_terms
 from textlasso.bayes.kernels.shifts import shift_across_slabs, shift_classes
-from textlasso.bayes.kernels.state import Observations, Prior, State
+from textlasso.bayes.kernels.state import Observations, Prior, Scratch, State, scratch_for
 from textlasso.bayes.kernels.stretch import stretch
 from textlasso.bayes.kernels.variates import polya_gamma_of_shape
 from textlasso.support.arrays import Floats
@@ -23,45 +23,70 @@ from textlasso.support.jit import inner_kernel, kernel
 REFRESH_CHANCE = 1 / 16
 
 
-@kernel()
 def advance(rng: Generator, data: Observations, prior: Prior, state: State, trace: Floats) -> float:
     """Make one sweep for each row of `trace`, and write there lambda, sigma, the intercepts and
     the coefficients. Return the sum over sweeps of the statistic that Monte Carlo EM needs."""
-    classes, n = state.eta.shape
-    weights, residuals, offsets = np.empty(n), np.empty(n), np.zeros(n)
-    odds = np.empty((classes, n))
+    many, scaled = len(state.eta) > 1 or None, data.gaussian or not prior.sparse or None
+    return _advance(rng, data, prior, state, scratch_for(data, prior.slabs), trace, many, scaled)
+
+
+@kernel(_nrt=False)
+def _advance(
+    rng: Generator,
+    data: Observations,
+    prior: Prior,
+    state: State,
+    scratch: Scratch,
+    trace: Floats,
+    many_classes: bool | None,
+    has_scales: bool | None,
+) -> float:
+    """The last two are None for no, since numba then leaves their steps uncompiled."""
+    classes = len(state.eta)
+    weights, residuals, offsets = scratch.weights, scratch.residuals, scratch.offsets
     statistic = 0.0
     for sweep in range(len(trace)):
         for k in range(classes):
-            if classes > 1:
-                _fill_offsets(state.eta, k, odds, offsets)
+            if many_classes is not None:
+                _fill_offsets(state.eta, k, scratch.by_row, offsets)
             if not data.gaussian:
-                leap(rng, data, prior, state, k, offsets, residuals)
+                leap(rng, data, prior, state, k, scratch)
             _make_normal(rng, data, state, k, offsets, weights, residuals)
             # Gaussian weights never change, so their cross-products are computed once.
             if not data.gaussian or math.isnan(state.gram[0]):
-                fill_gram(data, weights, state.gram)
-            draw_coefficients(rng, data, prior, state, k, weights, residuals)
-        if classes > 1:
+                fill_gram(data, weights, state.gram, scratch.spare)
+            draw_coefficients(rng, data, prior, state, k, scratch)
+        if many_classes is not None:
             shift_classes(rng, prior, state)
         split_off_styles(rng, prior, state)
-        if classes > 1 and prior.sparse:
-            shift_across_slabs(rng, prior.slabs, state)
+        if many_classes is not None and prior.sparse:
+            shift_across_slabs(rng, prior.slabs, state, scratch.by_slab)
         # Eta is updated in place, and stretching it stretches its rounding errors too.
         # Shifts leave it off by the same amount in every class, which only the stretch notices.
-        if (classes > 1 and prior.learns_lambda) or rng.random() < REFRESH_CHANCE:
+        if (classes > 1 and prior.learns_lambda) or uniform(rng) < REFRESH_CHANCE:
             _refresh_eta(data, state)
-        if data.gaussian:
-            draw_sigma(rng, data, prior, state)
-        if prior.learns_lambda:
-            draw_lambda(rng, prior, state)
-            stretch(rng, data, prior, state)
-        elif not prior.sparse:
-            _, linear, square = prior_terms(prior, state)
-            statistic += linear + 2 * square
-        if not prior.sparse:
-            draw_tau2(rng, prior, state)
+        if has_scales is not None:
+            statistic += _draw_scales(rng, data, prior, state, scratch)
         _record(state, trace[sweep])
+    return statistic
+
+
+@inner_kernel()
+def _draw_scales(
+    rng: Generator, data: Observations, prior: Prior, state: State, scratch: Scratch
+) -> float:
+    """Draw sigma, lambda and the local variances, if the model has them. Return EM's statistic."""
+    statistic = 0.0
+    if data.gaussian:
+        draw_sigma(rng, data, prior, state)
+    if prior.learns_lambda:
+        draw_lambda(rng, prior, state)
+        stretch(rng, data, prior, state, scratch)
+    elif not prior.sparse:
+        _, linear, square = prior_terms(prior, state)
+        statistic = linear + 2 * square
+    if not prior.sparse:
+        draw_tau2(rng, prior, state)
     return statistic
 
 

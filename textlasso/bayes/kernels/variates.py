@@ -4,7 +4,8 @@ import math
 
 from numpy.random import Generator
 
-from textlasso.support.jit import inner_kernel, kernel
+from textlasso.bayes.kernels.randomness import exponential, normal, uniform
+from textlasso.support.jit import inner_kernel
 
 # Where the two series for the density of J* = 4 PG meet (Devroye's choice).
 _JOIN = 0.64
@@ -25,14 +26,14 @@ _FARTHEST = 40.0
 @inner_kernel()
 def inverse_gaussian(rng: Generator, inverse_mean: float, shape: float) -> float:
     """Michael, Schucany and Haas's method, arranged to stay exact as the mean goes to infinity."""
-    half = rng.standard_normal() ** 2 / (2 * shape)
+    half = normal(rng) ** 2 / (2 * shape)
     inverse_root = inverse_mean + half + math.sqrt(half * (half + 2 * inverse_mean))
-    if rng.random() * (inverse_root + inverse_mean) <= inverse_root:
+    if uniform(rng) * (inverse_root + inverse_mean) <= inverse_root:
         return 1 / inverse_root
     return inverse_root / inverse_mean**2
 
 
-@kernel(_nrt=False)
+@inner_kernel()
 def polya_gamma(rng: Generator, eta: float) -> float:
     """Draw PG(1, eta) by the alternating-series rejection of Polson, Scott and Windle.
 
@@ -46,18 +47,18 @@ def polya_gamma(rng: Generator, eta: float) -> float:
     left = 2.0 if steep else _TAIL_MASS
     right = math.pi / 2 * math.exp((tilt if steep else 0.0) - decay * _JOIN) / decay
     while True:
-        if rng.random() * (left + right) < right:
-            x = _JOIN + rng.standard_exponential() / decay
+        if uniform(rng) * (left + right) < right:
+            x = _JOIN + exponential(rng) / decay
         elif steep:
             x = inverse_gaussian(rng, tilt, 1.0)
             if x > _JOIN:
                 continue
         else:
-            normal = _TAIL_START + rng.standard_exponential() / _TAIL_RATE
-            x = 1 / (normal * normal)
-            if 2 * rng.standard_exponential() < (normal - _TAIL_RATE) ** 2 + tilt * tilt * x:
+            deviate = _TAIL_START + exponential(rng) / _TAIL_RATE
+            x = 1 / (deviate * deviate)
+            if 2 * exponential(rng) < (deviate - _TAIL_RATE) ** 2 + tilt * tilt * x:
                 continue
-        height = rng.random()
+        height = uniform(rng)
         if height < _SURE or _is_under_series(x, height):
             return x / 4
 
@@ -77,7 +78,7 @@ def _is_under_series(x: float, height: float) -> bool:
         n += 2
 
 
-@kernel(_nrt=False)
+@inner_kernel()
 def polya_gamma_of_shape(rng: Generator, shape: float, eta: float) -> float:
     """Draw PG(shape, eta), as a sum over the whole part of the shape and its fraction."""
     total = 0.0
@@ -88,7 +89,7 @@ def polya_gamma_of_shape(rng: Generator, shape: float, eta: float) -> float:
         # An inverse Gaussian is 4 PG plus a Poisson number of jumps, at most log(2) on average.
         # So it is an envelope, and at least half of its draws are kept.
         x = inverse_gaussian(rng, abs(eta) / (2 * shape), shape * shape)
-        if x < _FARTHEST and _is_under_fractional_series(x, shape, rng.random()):
+        if x < _FARTHEST and _is_under_fractional_series(x, shape, uniform(rng)):
             return total + x / 4
     return total
 
