@@ -9,6 +9,7 @@ over a high bar, which finds a few strong words, and over a low one, which finds
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -19,6 +20,7 @@ from textlasso.evidence.finding import Entries, Finding
 from textlasso.evidence.projection import Projection, dense, summing
 from textlasso.support import tall
 from textlasso.support.arrays import Floats, Ints, Sparse
+from textlasso.support.parallel import Workers
 from textlasso.variables.design_matrix import DesignMatrix
 
 LEVEL, CLEAR_LEVEL = 0.05, 0.01
@@ -34,6 +36,8 @@ LEAST_VARIANCE_LEFT = 0.25
 MAX_BLOCKS = 500
 # This bounds the scratch memory, at some tens of MB, and changes no result.
 COLUMNS_AT_ONCE = 2048
+# So few that the arrays of scores stay in the processor's cache.
+PATTERNS_AT_ONCE = 128
 
 
 @dataclass(frozen=True)
@@ -93,21 +97,23 @@ class NullFit:
     weights: Floats
 
 
-def chance_test(design: DesignMatrix, null: NullFit, held: Adjustment, seed: int) -> ChanceTest:
+def chance_test(
+    design: DesignMatrix, null: NullFit, held: Adjustment, seed: int, jobs: int | None = 1
+) -> ChanceTest:
     rng = np.random.default_rng([seed, FLIPS])
     blocks = np.arange(len(null.weights)) if held.groups is None else held.groups
     blocks = rng.permutation(blocks.max() + 1)[blocks] % MAX_BLOCKS
     signs = _sign_patterns(int(blocks.max()) + 1, rng)
     strongest, few, many = np.zeros((3, len(signs)))
+    parts = np.split(signs, range(PATTERNS_AT_ONCE, len(signs), PATTERNS_AT_ONCE))
     # About one less than the largest z that noise reaches.
     notable_z = max(math.sqrt(2 * math.log(design.width * null.residuals.shape[1])) - 1, 0)
     for column in range(null.residuals.shape[1]):
         sizes = np.bincount(blocks, null.weights * np.sqrt(null.variances[:, column]))
         for scores, alike in _block_scores(design, null, held.controls, column, blocks):
-            z = np.abs(signs @ scores) * _variance_correction(signs, alike, sizes.astype(float))
-            strongest = np.maximum(strongest, z.max(axis=1))
-            few += (np.maximum(z - notable_z, 0) ** 2).sum(axis=1)
-            many += (np.maximum(z - ORDINARY_Z, 0) ** 2).sum(axis=1)
+            measure = partial(_statistics, scores, alike, sizes.astype(float), notable_z)
+            largest, of_few, of_many = np.hstack(list(Workers(jobs).map(measure, parts)))
+            strongest, few, many = np.maximum(strongest, largest), few + of_few, many + of_many
     if len(signs) > FLIPS:
         p_values = _tail_shares(1 / np.minimum(_tail_shares(few), _tail_shares(many)))
     else:  # too few patterns cannot pay for a choice between two statistics
@@ -115,6 +121,15 @@ def chance_test(design: DesignMatrix, null: NullFit, held: Adjustment, seed: int
     # A handful of blocks cannot reach 5%; then the data must beat every other pattern.
     level = max(LEVEL, 1 / len(signs))
     return ChanceTest(float(p_values[0]), level, len(signs) - 1, held.groups is not None)
+
+
+def _statistics(
+    scores: Floats, alike: Floats, sizes: Floats, notable_z: float, signs: Floats
+) -> Floats:
+    """For each pattern: the largest z, and the squares by which the words pass each bar."""
+    z = np.abs(signs @ scores) * _variance_correction(signs, alike, sizes)
+    excess = ((np.maximum(z - bar, 0) ** 2).sum(axis=1) for bar in (notable_z, ORDINARY_Z))
+    return np.array([z.max(axis=1), *excess])
 
 
 def _tail_shares(statistics: Floats) -> Floats:

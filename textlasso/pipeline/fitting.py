@@ -67,7 +67,7 @@ def fit_for_report(study: Study, options: Options) -> tuple[WordFit, Tests]:
         )
     fit = replace(fit, cv=replace(fit.cv, path=fit.cv.refined_path()))
     held = adjustment_for(study, fit.vocabulary, fit.controls, options)
-    chance = chance_test(fit.design, fit.null, held, options.seed)
+    chance = chance_test(fit.design, fit.null, held, options.seed, options.jobs)
     chance = replace(chance, guards_list=options.lambda_ == "1se")
     if not chance.passed and (fit.controls.columns or held.for_length):
         chance = replace(chance, passes_without_controls=_passes_alone(study, fit, options))
@@ -100,7 +100,7 @@ def _passes_alone(study: Study, fit: WordFit, options: Options) -> bool:
     means = np.broadcast_to(np.average(targets, axis=0, weights=weights), targets.shape)
     nothing = adjust(study.control_matrix[:, :0], study.groups, targets, weights)
     null = _null_fit(study.outcome, weights, means)
-    return chance_test(fit.design, null, nothing, options.seed).p_value <= LEVEL
+    return chance_test(fit.design, null, nothing, options.seed, options.jobs).p_value <= LEVEL
 
 
 def _with_length(study: Study, vocabulary: Vocabulary, rows: Ints, options: Options) -> Controls:

@@ -139,6 +139,8 @@ def _analyse(task: tuple[Study, Options]) -> _Answer:
     with progress.listening(None):
         fit, tests = fit_for_report(study, options)
         words = fitted_words(study, fit, tests, options)
+        # No table of this recipe is shown, so its terms can stand for their spellings.
+        words = replace(words, spell=lambda places: [[] for _ in places])
         return _answer(study, fit, words, find_differences(words))
 
 

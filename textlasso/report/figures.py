@@ -3,12 +3,16 @@
 from __future__ import annotations
 
 import io
+from collections import defaultdict
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from typing import TYPE_CHECKING
 
 import matplotlib
+import numpy as np
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from matplotlib.image import imsave
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 
 from textlasso.report.map_plot import draw_maps
@@ -27,18 +31,23 @@ WORDS_A_PAGE = 45
 
 def figure_files(result: Result) -> dict[str, bytes]:
     """Each figure as PDF and PNG, by file name."""
-    saved: dict[str, bytes] = {}
-    with matplotlib.rc_context():
+    saved: dict[str, io.BytesIO] = defaultdict(io.BytesIO)
+    packing = []
+    with matplotlib.rc_context(), ThreadPoolExecutor(1) as thread:
         matplotlib.rcdefaults()  # a notebook's dark theme must not reach the files
         matplotlib.rcParams["pdf.fonttype"] = 42  # many journals refuse the default, Type 3
         for name, figure in _figures(result):
-            png, pdf = io.BytesIO(), io.BytesIO()
             # Laying out costs as much as drawing, so it is done once for both formats.
-            figure.set_layout_engine("none")
-            figure.savefig(png, format="png")
-            figure.savefig(pdf, format="pdf", metadata={"CreationDate": None})
-            saved |= {f"{name}.png": png.getvalue(), f"{name}.pdf": pdf.getvalue()}
-    return saved
+            figure.set_layout_engine(None)
+            canvas = FigureCanvasAgg(figure)
+            canvas.draw()  # type: ignore[no-untyped-call]
+            pixels = np.array(canvas.buffer_rgba())  # type: ignore[no-untyped-call]
+            # Compressing needs no GIL, so it goes on while the PDF is written.
+            packing.append(thread.submit(imsave, saved[f"{name}.png"], pixels, dpi=DPI))
+            figure.savefig(saved[f"{name}.pdf"], format="pdf", metadata={"CreationDate": None})
+        for each in packing:
+            each.result()
+    return {name: file.getvalue() for name, file in saved.items()}
 
 
 def _figures(result: Result) -> Iterator[tuple[str, Figure]]:

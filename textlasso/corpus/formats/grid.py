@@ -12,7 +12,10 @@ TOP_ROWS = 200
 
 
 def names_found(cells: Sequence[str], reading: Reading) -> set[str]:
-    return {level_key(cell) for cell in cells if len(cell) < 1000} & reading.wanted
+    most = max((key.count(" ") + 1 for key in reading.wanted), default=0)
+    # Posts are known at a glance by their many words, unless some of those may be invisible.
+    short = (c for c in cells if not c.isascii() or len(c.split(maxsplit=most)) <= most)
+    return {level_key(cell) for cell in short if len(cell) < 1000} & reading.wanted
 
 
 def find_header(top: Grid, reading: Reading) -> Header:
