@@ -234,3 +234,33 @@ def test_columns_beside_the_matrix_act_as_its_last_ones(copies, monkeypatch):
     )
     np.testing.assert_allclose(apart.path.coef, whole.path.coef, atol=1e-9)
     np.testing.assert_allclose(apart.held_out(1), whole.held_out(1), atol=1e-9)
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_slack_leaves_the_choice_alone_and_the_chosen_fit_is_refined(family):
+    problem, folds = example(family)
+    exact, loose = (cross_validate(problem, folds, slack=slack) for slack in (0, 0.01))
+    index = loose.index()
+    assert index == exact.index()
+    # A step of the grid is 4.5%, so 1% of lambda is worth under a quarter of one.
+    step = abs(np.diff(exact.loss[:30])).max()
+    np.testing.assert_allclose(loose.loss[:30], exact.loss[:30], atol=step / 4)
+    unit = problem.y.std() if family == "gaussian" else 1
+    assert (loose.path.violation <= np.maximum(0.0101 * loose.path.lambdas / unit, 1e-5)).all()
+    assert loose.path.violation[index] > 1e-5
+    refined = loose.refined_path(index)
+    assert refined.violation[index] <= 1e-6
+    alone = fit_path(problem, refined.lambdas[[index]], 1e-9)
+    np.testing.assert_allclose(refined.at(index), alone.at(0), atol=1e-4)
+
+
+def test_many_rows_get_every_other_lambda_and_a_choice_within_one_step(monkeypatch):
+    problem, folds = example("binomial")
+    fine = cross_validate(problem, folds)
+    monkeypatch.setattr("textlasso.lasso.cross_validation.MANY_ROWS", len(problem.y))
+    coarse = cross_validate(problem, folds)
+    shared = min(len(coarse.loss), len(fine.loss) // 2)
+    np.testing.assert_allclose(coarse.path.lambdas[:shared], fine.path.lambdas[::2][:shared])
+    np.testing.assert_allclose(coarse.loss[:shared], fine.loss[::2][:shared], rtol=1e-3)
+    assert 2 * coarse.index() - fine.index() in (0, 1)
+    assert coarse.index("min") + 3 <= len(coarse.loss) - 1 < len(fine.loss) / 2 + 5

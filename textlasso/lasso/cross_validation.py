@@ -16,6 +16,9 @@ from textlasso.support.errors import InputError
 
 STAGE = "Cross-validating"
 LONGEST_GRID = 200
+# From here on the own grid takes two steps at a time, which is glmnet's spacing for tall matrices.
+# The folds are then dealt once, and their luck moves the choice by more than that.
+MANY_ROWS = 10_000
 ROUNDING = 1e-6  # losses that differ by less than this share are tied
 # The own grid ends this many steps after the least loss; see `_has_turned`.
 STEPS_AFTER_A_CLEAR_DIP, STEPS_AFTER_A_RISE, STEPS_WITHOUT_GAIN = 5, 10, 20
@@ -54,9 +57,10 @@ class CrossValidation:
         se = self.paired_se if paired else self.se
         return choose_lambda(self.path.lambdas, self.loss, se, rule)
 
-    def refined_path(self) -> Path:
-        """`path` at a tolerance of 1e-6, if it was fitted more loosely."""
-        return refine_path(self._solver, self.path)
+    def refined_path(self, index: int | None = None) -> Path:
+        """`path` at a tolerance of 1e-6, everywhere or at one lambda, if it was looser."""
+        chosen = np.arange(len(self.loss)) if index is None else np.array([index])
+        return refine_path(self._solver, self.path, chosen)
 
     def held_out(self, index: int) -> Floats:
         """Linear predictors (repeats x rows x K), each from the fit that did not see the row."""
@@ -71,7 +75,7 @@ class CrossValidation:
         folds, parts = self.fold_losses.shape[1], (problem.X, problem.beside)
         eta = np.empty((*self.fold_ids.shape, problem.outputs))
         for repeat, ids in enumerate(self.fold_ids):
-            fits = range(1 + repeat * folds, 1 + (repeat + 1) * folds)
+            fits = slice(1 + repeat * folds, 1 + (repeat + 1) * folds)
             coef, intercept = self._solver.coefficients(step, fits)
             eta[repeat] = intercept[ids]
             for X, own in zip(parts, np.split(coef, [problem.X.shape[1]], axis=1), strict=True):
@@ -104,11 +108,13 @@ def cross_validate(
     include: float | None = None,
     tol: float = TOLERANCE,
     jobs: int | None = None,
+    slack: float = 0.0,
 ) -> CrossValidation:
     """Fit all rows, and all but each fold of `fold_ids` (repeats x rows, numbered from 0).
 
     Given `lambdas` are fitted whole. Otherwise the grid starts where nothing is selected and runs
     until the loss has clearly turned, and at least to `include`, which it then contains.
+    A fit may stop once its violation is under `slack` times lambda, even if that exceeds `tol`.
     """
     ids = np.atleast_2d(fold_ids)
     grid = None if lambdas is None else checked_lambdas(lambdas)
@@ -119,7 +125,7 @@ def cross_validate(
         return np.asarray(ids[repeat] != fold) if fit else np.ones(ids.shape[1], bool)
 
     progress.report(STAGE)
-    solver = Solver(problem, training, 1 + weights.size, tol, jobs)
+    solver = Solver(problem, training, 1 + weights.size, tol, jobs, slack)
     null = solver.held_out_losses(0)[1:].reshape(weights.shape)
     grid, steps, losses = follow_path(solver, null, weights, grid, include)
     solver.end()
@@ -168,7 +174,8 @@ def follow_path(
     if grid is not None:
         steps = visit_all(solver, grid, STAGE)
         return grid, steps, losses_at(steps)
-    grid = own_grid(solver.largest_lambdas[0], LONGEST_GRID)
+    stride = 1 if len(solver.problem.y) < MANY_ROWS else 2
+    grid = own_grid(solver.largest_lambdas[0], LONGEST_GRID)[::stride]
     if include is not None:
         grid = np.union1d(grid, checked_lambdas(include))[::-1]
     steps, losses = [], np.zeros((*weights.shape, 0))
@@ -177,16 +184,16 @@ def follow_path(
         steps += solver.visit(grid[first : first + STRETCH])
         losses = np.concatenate([losses, losses_at(steps[first:])], axis=2)
         reached = include is None or grid[len(steps) - 1] <= include
-        if reached and _has_turned(losses, null, weights):
+        if reached and _has_turned(losses, null, weights, stride):
             break
     return grid[: len(steps)].copy(), steps, losses
 
 
-def _has_turned(losses: Floats, null: Floats, weights: Floats) -> bool:
+def _has_turned(losses: Floats, null: Floats, weights: Floats, stride: int) -> bool:
     """Whether smaller lambdas, which cost the most, are unlikely to do better than those seen."""
     loss, se = summarize(losses, weights)
     best = np.argmin(loss)
-    steps_since = len(loss) - 1 - best
+    steps_since = stride * (len(loss) - 1 - best)
 
     # Fold by fold, the least loss lies clearly below both ends of the path.
     ends = np.stack([null, losses[..., -1]], axis=-1)
@@ -199,6 +206,6 @@ def _has_turned(losses: Floats, null: Floats, weights: Floats) -> bool:
         return True
 
     # The loss has long stopped falling.
-    earlier = loss[:-STEPS_WITHOUT_GAIN].min(initial=np.inf)
+    earlier = loss[: -STEPS_WITHOUT_GAIN // stride].min(initial=np.inf)
     least_gain = LEAST_GAIN * paired_error(losses, null, weights)[best] + ROUNDING * loss[best]
     return bool(earlier - loss[best] <= least_gain)

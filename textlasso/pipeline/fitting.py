@@ -24,6 +24,9 @@ from textlasso.variables.outcome import Outcome
 from textlasso.variables.transform import LogScale
 
 MAX_COEFFICIENTS = 2_000_000
+# The path only has to tell apart lambdas that differ by 4.5%, so each fit on it may be off by this
+# share of lambda. The one that is reported is then refined.
+SLACK = 0.01
 
 
 @dataclass(frozen=True)
@@ -65,7 +68,7 @@ def fit_for_report(study: Study, options: Options) -> tuple[WordFit, Tests]:
             f"Together, the controls ({', '.join(fit.controls.names[:12])}) separate the classes, "
             "so nothing is left for words to explain. Leave one of them out."
         )
-    fit = replace(fit, cv=replace(fit.cv, path=fit.cv.refined_path()))
+    fit = replace(fit, cv=replace(fit.cv, path=fit.cv.refined_path(fit.index)))
     held = adjustment_for(study, fit.vocabulary, fit.controls, options)
     chance = chance_test(fit.design, fit.null, held, options.seed, options.jobs)
     chance = replace(chance, guards_list=options.lambda_ == "1se")
@@ -147,7 +150,7 @@ def fit_words(study: Study, options: Options, rows: Ints | None = None) -> WordF
     repeats = options.repeats or default_repeats(len(rows), entries)
     folds = draw_folds(outcome, study.blocks[rows], options.folds, repeats, options.seed)
     fixed = None if isinstance(options.lambda_, str) else options.lambda_
-    cv = cross_validate(problem, folds, include=fixed, jobs=options.jobs)
+    cv = cross_validate(problem, folds, include=fixed, jobs=options.jobs, slack=SLACK)
 
     # The path starts from the model without words.
     eta = design.control_matrix @ cv.path.at(0)[design.controls] + cv.path.intercept[0]

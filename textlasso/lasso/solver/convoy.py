@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from textlasso.lasso.solver import descent, steps
-from textlasso.lasso.solver.lanes import LANES, lane_zeros
+from textlasso.lasso.solver.lanes import LANES, lane_empty, lane_zeros
 from textlasso.lasso.solver.losses import Response
 from textlasso.lasso.solver.rows import FIRST_COLUMN, add_moments
 from textlasso.lasso.solver.scaling import ScaledProblem
@@ -15,11 +15,14 @@ from textlasso.support.arrays import Bools, Floats, Ints
 
 # A column joins the working set if it would now enter at this share of the last lambda in view.
 SCREEN = 0.9
+# The Hessian is guessed anew once the working set has grown by this share.
+NEW_SHARE = 0.3
 # About a third of a second of work, after which Python gets its turn.
 ENTRIES_PER_CALL = 3e8
 ENTRIES_PER_ROW = 30  # what a row, or a column of the working set, costs beside its entries
 LEAST_PASSES_PER_CALL = 10
-ROOM_TO_GROW = 3  # times the state's size; it takes no memory until it is used
+# The state's room to grow, as a multiple and in slots. It takes no memory until it is used.
+ROOM_TO_GROW, LEAST_ROOM = 3, 4096
 NULL_PENALTY = 1e30  # stands for infinity, which times a weight of 0 would be undefined
 # Passes at one lambda after which it is given up. Single precision then hands over to double.
 PATIENCE = {"float32": 1_000, "float64": 20_000}
@@ -53,7 +56,7 @@ class Convoy:
         for lane, rows in enumerate(training):
             weights[:, lane] = scaled.merged_rows.signed_weights(problem.weights, rows)
         weights[:, self.size :] = weights[:, self.size - 1, None]  # spare lanes repeat the last fit
-        self.response = Response(scaled.family, scaled.y, lane_zeros(len(weights), dtype=dtype))
+        self.response = Response(scaled.family, scaled.y, lane_empty(len(weights), dtype=dtype))
         self.response.weights[:] = weights
         self.constants = self._column_constants(np.maximum(weights, 0, out=weights))
         slots = FIRST_COLUMN + len(scaled.unit)
@@ -68,11 +71,12 @@ class Convoy:
             patience=PATIENCE[dtype.name],
         )
         self.fits.state[steps.INVERSE_SD, :, 0] = 1
+        self.fits.counters[descent.PASSES_SINCE_GUESS] = descent.PASSES_PER_GUESS
         self.fits.memory[steps.SCALING] = 1
         self.fits.scores[descent.LOSS] = np.inf
         self.fits.scores[descent.STEP_SIZE] = 1
         self.solutions: list[Solution] = []
-        self.gave_up = False
+        self.gave_up, self._unguessed = False, 0
         self._room = lane_zeros(0, dtype=dtype)
         self._admit(np.flatnonzero(scaled.penalty_factors == 0))
 
@@ -94,10 +98,13 @@ class Convoy:
         return constants
 
     def _admit(self, columns: Ints) -> None:
-        """Add columns to the working set, and have the Hessian guessed anew."""
-        self.fits.counters[descent.PASSES_SINCE_GUESS] = descent.PASSES_PER_GUESS
+        """Add columns to the working set."""
         if not len(columns):
             return
+        self._unguessed += len(columns)
+        if self._unguessed > NEW_SHARE * len(self.columns):
+            self.fits.counters[descent.PASSES_SINCE_GUESS] = descent.PASSES_PER_GUESS
+            self._unguessed = 0
         slots, state = FIRST_COLUMN + columns, self._widened_state(len(columns))
         new, constants = state[:, :, -len(columns) :], self.constants[:, None, slots]
         new[steps.MEAN : steps.L2 + 1] = constants
@@ -118,8 +125,8 @@ class Convoy:
         planes, outputs, width, _ = old.shape
         size = planes * outputs * (width + more)
         if len(self._room) < size:
-            most = planes * outputs * len(self.entries)
-            self._room = lane_zeros(min(ROOM_TO_GROW * size, most), dtype=old.dtype)
+            slots = min(max(ROOM_TO_GROW * (width + more), LEAST_ROOM), len(self.entries))
+            self._room = lane_empty(planes * outputs * slots, dtype=old.dtype)
         state = self._room[:size].reshape(planes, outputs, -1, LANES)
         for plane in reversed(range(planes)):  # each moves up, onto those that have left
             state[plane, :, :width] = old[plane]
@@ -144,20 +151,20 @@ class Convoy:
     def advance(self, workspace: Workspace, plan: Sequence[Goal]) -> None:
         """Work for a while through `plan`, adding to `solutions`."""
         scaled, dtype = self.scaled, self.scaled.dtype
-        penalties = lane_zeros(len(plan), dtype=dtype)
+        penalties = lane_empty(len(plan), dtype=dtype)
         for lanes, goal in zip(penalties, plan, strict=True):
             lanes[:] = np.minimum(goal.penalty / scaled.lambda_unit, NULL_PENALTY)
         tolerances = np.array([goal.tolerance for goal in plan], float)
         reaches = np.array([goal.reach for goal in plan], float)
-        wanted = np.flatnonzero((SCREEN * penalties[-1] < self.entries).any(axis=1))
-        self._admit(wanted - FIRST_COLUMN)
+        wanted = (SCREEN * penalties[-1] < self.entries).view(f"u{LANES}")  # by any lane
+        self._admit(np.flatnonzero(wanted) - FIRST_COLUMN)
         inside, outside = workspace.split(self.columns)
         state = self.fits.state
         stretch = descent.Stretch(
             penalties,
             tolerances,
             reaches,
-            solutions=lane_zeros(len(penalties), *state.shape[1:3], dtype=dtype),
+            solutions=lane_empty(len(penalties), *state.shape[1:3], dtype=dtype),
             scores=lane_zeros(len(penalties), len(self.fits.scores), dtype=dtype),
         )
         slots = FIRST_COLUMN + len(self.columns)

@@ -25,12 +25,16 @@ Lanes: TypeAlias = Any
 Mask: TypeAlias = Any
 
 
+def lane_empty(*shape: int, dtype: DTypeLike) -> Floats:
+    """An array with a last axis of lanes, placed so that no set of them straddles a cache line."""
+    memory = np.empty(math.prod(shape) * LANES * np.dtype(dtype).itemsize + 64, np.uint8)
+    return np.ndarray((*shape, LANES), dtype, memory, -memory.ctypes.data % 64)
+
+
 def lane_zeros(*shape: int, dtype: DTypeLike) -> Floats:
-    """Zeros with a last axis of lanes, placed so that no set of lanes straddles a cache line."""
-    size = math.prod(shape) * LANES * np.dtype(dtype).itemsize
-    memory = np.zeros(size + 64, np.uint8)
-    start = -memory.ctypes.data % 64
-    return memory[start : start + size].view(dtype).reshape(*shape, LANES)
+    array = lane_empty(*shape, dtype=dtype)
+    array.fill(0)
+    return array
 
 
 class _Vector(types.Type):  # type: ignore[misc]

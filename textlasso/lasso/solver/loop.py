@@ -1,10 +1,10 @@
 """Takes any number of fits of one problem down one sequence of lambdas, on all cores."""
 
 import math
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from functools import partial
-from queue import Empty, SimpleQueue
+from itertools import groupby
+from operator import itemgetter
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -19,7 +19,7 @@ from textlasso.lasso.solver.workspace import Workspace
 from textlasso.support.arrays import Bools, Floats
 from textlasso.support.errors import InputError
 from textlasso.support.memory import give_back
-from textlasso.support.parallel import Workers, stop_if_abandoned
+from textlasso.support.parallel import Workers, stop_if_abandoned, thread_count
 
 TOLERANCE = 1e-5
 SINGLE_PRECISION_TOLERANCE = 1e-6
@@ -35,7 +35,10 @@ MOST_REACH = 0.9
 
 
 class Solver:
-    """`training(fit)` gives each fit's rows. Step 0 is the model with no penalised column."""
+    """`training(fit)` gives each fit's rows. Step 0 is the model with no penalised column.
+
+    The tolerance is `tol`, or `slack` times lambda where that is more.
+    """
 
     def __init__(
         self,
@@ -44,10 +47,11 @@ class Solver:
         fits: int,
         tol: float,
         jobs: int | None,
+        slack: float = 0.0,
     ) -> None:
         if not 0 < tol < math.inf:
             raise InputError(f"The tolerance is {tol}. Give a positive number, such as 1e-5.")
-        self.problem, self.tol = problem, max(tol, FINEST_TOLERANCE)
+        self.problem, self.tol, self._slack = problem, max(tol, FINEST_TOLERANCE), slack
         self.finest = min(self.tol, SINGLE_PRECISION_TOLERANCE)
         self._training = training
         self._shares = np.array_split(np.arange(fits), math.ceil(fits / LANES))
@@ -56,7 +60,8 @@ class Solver:
             for convoy, share in enumerate(self._shares)
             for lane in range(len(share))
         ]
-        self.workers = Workers(jobs if len(self._shares) > 1 else 1)
+        self._threads = min(thread_count(jobs), len(self._shares))
+        self.workers = Workers(self._threads)
         self._plan: list[Goal] = [Goal(math.inf, self.finest)]
         self._start(np.float32 if tol >= SINGLE_PRECISION_TOLERANCE else np.float64)
         self._catch_up()
@@ -67,13 +72,13 @@ class Solver:
 
     def _start(self, dtype: DTypeLike) -> None:
         self.scaled = ScaledProblem(self.problem, dtype)
-        self._idle: SimpleQueue[Workspace] = SimpleQueue()
+        self._workspaces: dict[int, Workspace] = {}
         rows = (np.array([self._training(fit) for fit in share]) for share in self._shares)
         self.convoys = list(self.workers.map(partial(Convoy, self.scaled), rows))
         give_back()  # the workspaces come next, and are the peak
 
     def _catch_up(self) -> None:
-        list(self.workers.map(self._advance, self.convoys))
+        self.for_each(self.convoys, self._advance)
         if any(map(self._needs_double, self.convoys)):
             self._start(np.float64)
             self._catch_up()
@@ -81,30 +86,32 @@ class Solver:
     def _needs_double(self, convoy: Convoy) -> bool:
         return convoy.gave_up and self.scaled.dtype == np.float32
 
-    @contextmanager
-    def workspace(self) -> Iterator[Workspace]:
-        """Lend one, so that there are only as many as there are threads."""
-        try:
-            workspace = self._idle.get_nowait()
-        except Empty:
-            workspace = Workspace(self.scaled)
-        yield workspace
-        self._idle.put(workspace)
+    def for_each(
+        self, convoys: Sequence[Convoy], task: Callable[[Convoy, Workspace], None]
+    ) -> None:
+        """Each thread keeps to its convoys and one workspace, which may still be split for them."""
+
+        def work(thread: int) -> None:
+            if thread not in self._workspaces:
+                self._workspaces[thread] = Workspace(self.scaled)
+            for convoy in convoys[thread :: self._threads]:
+                task(convoy, self._workspaces[thread])
+
+        list(self.workers.map(work, range(min(self._threads, len(convoys)))))
 
     def end(self) -> None:
         """Visit no more lambdas, and free what that took for each row. The solutions stay."""
-        self._idle = SimpleQueue()
+        self._workspaces.clear()
         for convoy in self.convoys:
             convoy.end()
 
-    def _advance(self, convoy: Convoy) -> None:
-        with self.workspace() as workspace:
-            while (solved := len(convoy.solutions)) < len(self._plan):
-                stop_if_abandoned()
-                end = math.ceil(solved / STRETCH) * STRETCH + 1
-                convoy.advance(workspace, self._plan[solved:end])
-                if self._needs_double(convoy):
-                    return
+    def _advance(self, convoy: Convoy, workspace: Workspace) -> None:
+        while (solved := len(convoy.solutions)) < len(self._plan):
+            stop_if_abandoned()
+            end = math.ceil(solved / STRETCH) * STRETCH + 1
+            convoy.advance(workspace, self._plan[solved:end])
+            if self._needs_double(convoy):
+                return
 
     def visit(self, lambdas: Floats) -> list[int]:
         """Solve at `lambdas`, which fall and lie below all earlier ones; return their steps."""
@@ -120,8 +127,9 @@ class Solver:
                 max(target, WIDEST_STEP * last) if last > LAST_STONE * penalties[0] else target
             )
             reach = (last - penalty) / (penalties[-2] - last) if len(penalties) > 1 else 0
-            relative = TOLERANCE_OF_LAMBDA * penalty * self.problem.l1_ratio / self.scaled.y_unit
-            tolerance = max(min(self.tol, relative), self.finest)
+            pull = penalty * self.problem.l1_ratio / self.scaled.y_unit
+            tolerance = min(self.tol, TOLERANCE_OF_LAMBDA * pull)
+            tolerance = max(tolerance, self._slack * pull, self.finest)
             self._plan.append(Goal(penalty, tolerance, min(reach, MOST_REACH)))
             penalties.append(penalty)
         return len(penalties) - 1
@@ -134,16 +142,14 @@ class Solver:
         ]
         return np.concatenate(halves, dtype=np.float64) * 2 * self.scaled.y_unit**2
 
-    def coefficients(self, step: int, fits: range) -> tuple[Floats, Floats]:
+    def coefficients(self, step: int, fits: slice) -> tuple[Floats, Floats]:
         """Those fits' coefficients (fits x p x K) and intercepts (fits x K)."""
         parts = []
-        for convoy, share in zip(self.convoys, self._shares, strict=True):
-            if lanes := [lane for lane, fit in enumerate(share.tolist()) if fit in fits]:
-                columns, coef, _ = convoy.solutions[step]
-                used, coef, intercept = self.scaled.restore(
-                    columns, np.moveaxis(coef, -1, 0)[lanes]
-                )
-                parts.append((widen(coef, used, self.problem.width), intercept))
+        for convoy, places in groupby(self._places[fits], itemgetter(0)):
+            columns, coef, _ = self.convoys[convoy].solutions[step]
+            lanes = [lane for _, lane in places]
+            used, coef, intercept = self.scaled.restore(columns, np.moveaxis(coef, -1, 0)[lanes])
+            parts.append((widen(coef, used, self.problem.width), intercept))
         coefs, intercepts = zip(*parts, strict=True)
         return np.concatenate(coefs), np.concatenate(intercepts)
 

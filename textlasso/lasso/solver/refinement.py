@@ -11,6 +11,7 @@ from textlasso.lasso.solver.coefficients import Path, widen
 from textlasso.lasso.solver.convoy import Convoy, Goal
 from textlasso.lasso.solver.lanes import LANES
 from textlasso.lasso.solver.loop import Solver
+from textlasso.lasso.solver.workspace import Workspace
 from textlasso.support.arrays import Floats, Ints
 from textlasso.support.memory import give_back
 from textlasso.support.parallel import stop_if_abandoned
@@ -19,33 +20,33 @@ from textlasso.support.parallel import stop_if_abandoned
 CONVOYS = 2
 
 
-def refine_path(solver: Solver, rough: Path) -> Path:
-    """`rough`, which is a fit of all rows, at the solver's finest tolerance."""
+def refine_path(solver: Solver, rough: Path, chosen: Ints) -> Path:
+    """`rough`, a fit of all rows, with the `chosen` lambdas at the solver's finest tolerance."""
     scaled = solver.scaled
-    order = np.argsort(-rough.lambdas)
+    order = chosen[np.argsort(-rough.lambdas[chosen])]
     order = order[rough.violation[order] > solver.finest]
     batches: list[Ints] = [order[first : first + LANES] for first in range(0, len(order), LANES)]
     all_rows = np.ones((1, len(solver.problem.y)), bool)
     convoys = [Convoy(scaled, all_rows) for _ in batches[:CONVOYS]]
     give_back()
 
-    def refine(task: tuple[Convoy, Ints]) -> Path:
-        convoy, batch = task
-        lanes = np.resize(batch, LANES)
-        convoy.restart(*scaled.store(rough.at(lanes), rough.intercept[lanes]))
-        with solver.workspace() as workspace:
+    refined: dict[int, Path] = {}
+
+    def refine(convoy: Convoy, workspace: Workspace) -> None:
+        for number in range(convoys.index(convoy), len(batches), CONVOYS):
+            lanes = np.resize(batches[number], LANES)
+            convoy.restart(*scaled.store(rough.at(lanes), rough.intercept[lanes]))
             while not convoy.solutions:
                 stop_if_abandoned()
                 convoy.advance(workspace, [Goal(rough.lambdas[lanes], solver.finest)])
-        columns, solution, scores = convoy.solutions[0]
-        fits = scaled.restore(columns, np.moveaxis(solution, -1, 0))
-        return Path(rough.lambdas[lanes], rough.width, *fits, scores[descent.VIOLATION])
+            columns, solution, scores = convoy.solutions[0]
+            fits = scaled.restore(columns, np.moveaxis(solution, -1, 0))
+            violation = scores[descent.VIOLATION]
+            refined[number] = Path(rough.lambdas[lanes], rough.width, *fits, violation)
 
-    refined: list[Path] = []
-    for first in range(0, len(batches), CONVOYS):
-        refined += solver.workers.map(refine, zip(convoys, batches[first:], strict=False))
+    solver.for_each(convoys, refine)
     solver.end()
-    return _best_of(rough, batches, refined)
+    return _best_of(rough, batches, [refined[number] for number in range(len(batches))])
 
 
 def _best_of(rough: Path, batches: list[Ints], refined: list[Path]) -> Path:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from textlasso.lasso.solver.lanes import lane_zeros
+from textlasso.lasso.solver.lanes import lane_empty, lane_zeros
 from textlasso.lasso.solver.losses import Scratch
 from textlasso.lasso.solver.rows import FIRST_COLUMN, Rows, split_columns
 from textlasso.lasso.solver.scaling import ScaledProblem
@@ -16,8 +16,8 @@ class Workspace:
         self.scaled = scaled
         rows, outputs = len(scaled.y), scaled.problem.outputs
         self.scratch = Scratch(
-            eta=lane_zeros(outputs, rows, dtype=scaled.dtype),
-            residual=lane_zeros(outputs, rows, dtype=scaled.dtype),
+            eta=lane_empty(outputs, rows, dtype=scaled.dtype),
+            residual=lane_empty(outputs, rows, dtype=scaled.dtype),
             partial=lane_zeros(FIRST_COLUMN + len(scaled.unit), dtype=scaled.dtype),
         )
         self._padding = 3 * rows + 4
@@ -26,9 +26,15 @@ class Workspace:
         self._ones = np.empty(scaled.one_counts.sum() + 2 * self._padding, slot_type)
         self._slots = np.empty(scaled.value_counts.sum() + 2, slot_type)
         self._values = np.empty(len(self._slots), scaled.dtype)
+        self.columns: Ints | None = None  # those that it is split by
 
     def split(self, columns: Ints) -> tuple[Rows, Rows]:
         """The matrix of `columns`, renumbered in that order, and the matrix of all the others."""
+        if columns is not self.columns:
+            self.columns, self._halves = columns, self._split(columns)
+        return self._halves
+
+    def _split(self, columns: Ints) -> tuple[Rows, Rows]:
         scaled, starts = self.scaled, self._starts
         new_slots = np.zeros(FIRST_COLUMN + len(scaled.unit), scaled.rows.one_slots.dtype)
         new_slots[FIRST_COLUMN + columns] = FIRST_COLUMN + np.arange(len(columns))
