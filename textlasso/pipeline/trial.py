@@ -84,8 +84,8 @@ def try_on(
 
 def _overlap(new: Sample, sample: Sample, study: Study, options: Options) -> _Overlap:
     texts = even_batches(chain(sample.texts(), new.texts()))
-    sketches = list(options.make(Workers).map(partial(_sketch, study.recipe), texts))
-    first = find_copies(sketches)[study.size :]
+    sketches = options.make(Workers).map(partial(_sketch, study.recipe), texts)
+    first = find_copies(sketches, Workers(options.jobs))[study.size :]
     sets, fingerprints = (
         first_of_each(first),
         np.concatenate([*map(fingerprints_of, even_batches(new.texts()))]),

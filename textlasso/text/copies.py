@@ -110,7 +110,7 @@ class CopyFinder:
         return leaders[copy_of]
 
 
-def find_copies(batches: Iterable[Sketches], threads: Workers = Workers(1)) -> Ints:  # noqa: B008
+def find_copies(batches: Iterable[Sketches], threads: Workers) -> Ints:
     finder = CopyFinder()
     for sketches in batches:
         finder.add(sketches)

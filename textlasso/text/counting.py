@@ -29,7 +29,7 @@ from textlasso.text.occurrences import (
 from textlasso.text.recipe import Recipe
 from textlasso.text.sketches import Sketches, sketch
 from textlasso.text.spellings import Spellings, SpellingTally
-from textlasso.text.strings import Hashes, Spans, StringTable, grown
+from textlasso.text.strings import Bytes, Hashes, Spans, StringTable, grown
 from textlasso.text.threshold import Threshold, WordUse
 
 MAX_SPELLINGS = 20_000_000
@@ -115,17 +115,27 @@ class _Plan:
 
 @dataclass(frozen=True)
 class _Columns:
-    """A batch's CSC matrix, which is held until the last is in, at about three bytes a cell."""
+    """A batch's CSC matrix, which is held until the last is in, at under 2.5 bytes a cell."""
 
-    cells: Ints
     rows: Ints
     sizes: Ints  # of the columns
+    is_repeated: Bytes  # a bit for each cell, since most are 1
+    repeats: Ints  # the other cells
     height: int
 
+    @classmethod
+    def of(cls, counts: Sparse) -> "_Columns":
+        is_repeated = counts.data > 1
+        rows, sizes = _narrowed(counts.indices), _narrowed(np.diff(counts.indptr))
+        repeats = _narrowed(counts.data.compress(is_repeated))
+        return cls(rows, sizes, np.packbits(is_repeated), repeats, counts.shape[0])
+
     def matrix(self) -> Sparse:
+        cells = np.ones(len(self.rows), self.repeats.dtype)
+        cells[np.flatnonzero(np.unpackbits(self.is_repeated).view(np.bool_))] = self.repeats
         indptr = np.append(np.int32(0), np.cumsum(self.sizes, dtype=np.int32))
         shape = self.height, len(self.sizes)
-        return sparse.csc_array((self.cells, self.rows.astype(np.int32), indptr), shape)
+        return sparse.csc_array((cells, self.rows.astype(np.int32), indptr), shape)
 
 
 @dataclass(frozen=True)
@@ -197,9 +207,8 @@ def _counts_of(
         spellings.append(Spellings(written.strings, np.bincount(ids), term_ids))
     counts = batch.count(phrases)
     distinct_words = np.bincount(counts.indices[: counts.indptr[n_words]], minlength=len(texts))
-    sizes = np.diff(counts.indptr)
     return _BatchCounts(
-        _Columns(_narrowed(counts.data), _narrowed(counts.indices), _narrowed(sizes), len(texts)),
+        _Columns.of(counts),
         batch.terms.strings,
         n_words,
         spellings,
@@ -271,7 +280,7 @@ class _Tally:
             self._copies = self._copies or CopyFinder()
             self._copies.add(batch.sketches)
         self.n_documents += len(batch.lengths)
-        self._cells += len(batch.counts.cells)
+        self._cells += len(batch.counts.rows)
         if self._cells * BYTES_PER_CELL > self._memory:
             raise InputError(
                 f"The first {self.n_documents:,} documents already need more than the available "
@@ -343,7 +352,7 @@ class _Tally:
     def _stack(self, columns: Ints, width: int, n_cells: int) -> Sparse:
         """Fill one CSR matrix from the end, freeing each batch's part once it is copied."""
         index_type = sparse.get_index_dtype(maxval=n_cells)
-        cell_type = np.result_type(np.uint8, *{counts.cells.dtype for counts, _ in self._parts})
+        cell_type = np.result_type(np.uint8, *{counts.repeats.dtype for counts, _ in self._parts})
         data, indices = np.empty(n_cells, cell_type), np.empty(n_cells, index_type)
         indptr = np.zeros(self.n_documents + 1, index_type)
         row, cell = self.n_documents, n_cells
