@@ -95,8 +95,7 @@ def _overlap(new: Sample, sample: Sample, study: Study, options: Options) -> _Ov
 
 
 def _sketch(recipe: Recipe, texts: Texts) -> Sketches:
-    batch = ParsedBatch(texts, recipe, CORPUS_MEMORY)
-    return sketch(texts, batch, np.bincount(batch.token_ids))
+    return sketch(texts, ParsedBatch(texts, recipe, CORPUS_MEMORY))
 
 
 def _shares_group(new: Sample, sample: Sample) -> Bools:

@@ -197,25 +197,22 @@ def _count_batch(recipe: Recipe, sieve: Sieve | None, copies: bool, texts: Texts
 def _counts_of(
     texts: Texts, batch: ParsedBatch, n_words: int, phrases: list[Occurrences], copies: bool
 ) -> _BatchCounts:
-    uses = np.bincount(batch.token_ids)
-    spellings = [Spellings(batch.distinct_tokens, uses, batch.token_terms)]
+    spellings = [Spellings(batch.distinct_tokens, batch.uses, batch.token_terms)]
     for found in phrases:
         written = StringTable()
         ids = written.add(batch.written(found))
         term_ids = np.empty(len(written), np.int32)
         term_ids[ids] = found.term_ids
         spellings.append(Spellings(written.strings, np.bincount(ids), term_ids))
-    counts = batch.count(phrases)
-    distinct_words = np.bincount(counts.indices[: counts.indptr[n_words]], minlength=len(texts))
     return _BatchCounts(
-        _Columns.of(counts),
+        _Columns.of(batch.count(phrases)),
         batch.terms.strings,
         n_words,
         spellings,
         batch.lengths,
-        distinct_words.astype(np.int32),
+        batch.distinct_words,
         fingerprints_of(texts),
-        sketch(texts, batch, uses) if copies else None,
+        sketch(texts, batch) if copies else None,
     )
 
 

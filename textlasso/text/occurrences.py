@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -134,35 +135,64 @@ class ParsedBatch:
         spans = self.tokens.spans
         return Spans(spans.data, spans.starts[found.first], spans.ends[found.last])
 
+    @property
+    def uses(self) -> Ints:
+        """How often each distinct token occurs."""
+        return self._counted_words.uses
+
+    @property
+    def distinct_words(self) -> Ints:
+        """In each document."""
+        return np.diff(self._counted_words.indptr)
+
     def count(self, phrases: list[Occurrences]) -> Sparse:
         """Documents x `terms`, in CSC form."""
-        starts, width = self.tokens.indptr, len(self.terms)
-        counts = _counted(self.token_ids, starts, self.token_terms, width)
+        width = len(self.terms)
+        counts = self._counted_words.matrix(width)
         for found in phrases:
-            indptr, own = np.searchsorted(found.first, starts), np.arange(width, dtype=np.int32)
-            counts += _counted(found.term_ids, indptr, own, width)
+            starts = np.searchsorted(found.first, self.tokens.indptr)
+            counts += _count(found.term_ids, starts, np.arange(width, dtype=np.int32)).matrix(width)
         return counts
 
+    @cached_property
+    def _counted_words(self) -> "_Counted":
+        return _count(self.token_ids, self.tokens.indptr, self.token_terms)
 
-def _counted(ids: Ints, starts: Ints, term_of: Ints, width: int) -> Sparse:
+
+@dataclass(frozen=True)
+class _Counted:
+    cells: Ints
+    columns: Ints
+    indptr: Ints
+    uses: Ints  # of each id, in all the documents
+
+    def matrix(self, width: int) -> Sparse:
+        shape = len(self.indptr) - 1, width
+        return sparse.csr_array((self.cells, self.columns, self.indptr), shape=shape).tocsc()
+
+
+def _count(ids: Ints, starts: Ints, term_of: Ints) -> _Counted:
+    """`starts` says where each document's ids begin."""
     cells, columns = (np.empty(len(ids) + 1, np.int32) for _ in range(2))
-    indptr, totals = np.zeros(len(starts), np.int32), np.zeros(width + 1, np.int32)
-    _count_terms(ids, starts, term_of, totals, cells, columns, indptr)
-    filled, shape = slice(indptr[-1]), (len(starts) - 1, width)
-    return sparse.csr_array((cells[filled], columns[filled], indptr), shape=shape).tocsc()
+    indptr, uses = np.zeros(len(starts), np.int32), np.zeros(len(term_of), np.int32)
+    totals = np.zeros(term_of.max(initial=0) + 2, np.int32)
+    _count_terms(ids, starts, term_of, totals, (cells, columns, indptr, uses))
+    return _Counted(cells[: indptr[-1]], columns[: indptr[-1]], indptr, uses.astype(np.int64))
 
 
 @kernel(_nrt=False)
 def _count_terms(
-    ids: Ints, starts: Ints, term_of: Ints, totals: Ints, cells: Ints, columns: Ints, indptr: Ints
+    ids: Ints, starts: Ints, term_of: Ints, totals: Ints, out: tuple[Ints, Ints, Ints, Ints]
 ) -> None:
     """Fill a CSR matrix. A term's total is one place up, so that -1, no term, needs no branch."""
+    cells, columns, indptr, uses = out
     filled: Any = np.uint64(0)
     for document in range(len(starts) - 1):
         first = filled
         totals[0] = 1
         for at in range(np.uint64(starts[document]), np.uint64(starts[document + 1])):
             term = term_of[np.uint32(ids[at])]
+            uses[np.uint32(ids[at])] += 1
             columns[filled] = term
             filled += np.uint64(totals[np.uint32(term + 1)] == 0)
             totals[np.uint32(term + 1)] += 1

@@ -110,8 +110,7 @@ def with_rung_before(rungs: NDArray[Any]) -> Hashes:
     return keys
 
 
-def sketch(texts: Texts, batch: ParsedBatch, uses: Ints) -> Sketches:
-    """`uses` says how often each of the batch's distinct tokens occurs."""
+def sketch(texts: Texts, batch: ParsedBatch) -> Sketches:
     tokens, n = batch.tokens, len(texts)
     letters = _letters_of(batch.distinct_tokens)
     table = np.empty((len(letters), 4), np.uint64)
@@ -121,7 +120,8 @@ def sketch(texts: Texts, batch: ParsedBatch, uses: Ints) -> Sketches:
     sizes, n_rungs = np.zeros((2, n), np.int64)
     whole, opening = np.zeros((2, n), np.uint64)
     # Pages that are never written are never allocated.
-    rungs = np.empty(int(uses @ (letters.ends - letters.starts) // np.diff(RUNGS).min()), np.uint32)
+    n_letters = int(batch.uses @ (letters.ends - letters.starts))
+    rungs = np.empty(n_letters // np.diff(RUNGS).min(), np.uint32)
     endings = np.zeros((n, LONGEST_ENDING + 1), np.uint64)
     _hash_texts(
         read_only(letters.data),
