@@ -40,6 +40,14 @@ def test_an_option_given_twice_is_an_error(run):
     assert "--label" in refused.stderr and "more than once" in refused.stderr
 
 
+def test_ctrl_c_ends_quietly_with_status_130(run, monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("textlasso.analysis.analyze_with", interrupt)
+    assert run("fit", "sotu", status=130).output == ""
+
+
 def test_json_is_the_only_output_and_equals_analyze(run, posts_file):
     printed = run("fit", posts_file, "--json", "--control", "age", "--lambda", "0.05").stdout
     assert json.loads(printed) == analyze(posts_file, control="age", lambda_=0.05).to_dict()

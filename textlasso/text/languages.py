@@ -164,7 +164,12 @@ def spell(written: str) -> str:
 
 def script_of(word: str) -> str:
     """That of its first character, as in SCRIPTS."""
-    return name_of(word[:1] or " ", "unknown").replace("-", " ").split()[0].lower()
+    return _script_of_letter(word[:1] or " ")
+
+
+@cache
+def _script_of_letter(letter: str) -> str:
+    return name_of(letter, "unknown").replace("-", " ").split()[0].lower()
 
 
 def script_name(script: str) -> str:
