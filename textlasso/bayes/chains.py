@@ -68,7 +68,7 @@ def dispersed_start(rng: Generator, form: StandardForm, lam: float | None) -> St
         scales=np.array([lam, sigma]),
         eta=linear_predictor(form, coef, intercept),
         gram=np.full(data.gram_starts[-1], np.nan),
-        dragged=np.full(shape, not data.gaussian),
+        leaps=np.full(shape, int(not data.gaussian)),
     )
 
 
@@ -117,7 +117,7 @@ class Chains:
         if not self.form.data.gaussian:
             squares = self.form.matrix.power(2) * self.form.data.powers[:, None]
             for state in self.states:
-                state.dragged[:] = dragged_coefficients(squares, self.prior, state)
+                state.leaps[:] = dragged_coefficients(squares, self.prior, state)
         self.skip(sweeps - sweeps // 3, "Warming up")
 
     def fix_lambda(self, lam: float) -> None:

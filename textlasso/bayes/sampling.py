@@ -7,6 +7,7 @@ import numpy as np
 from textlasso.bayes.calibration import calibrate_styles
 from textlasso.bayes.chains import Chains, DrawStore, sweep_work
 from textlasso.bayes.diagnostics import ESS_FLOOR, has_converged, rhat_and_ess
+from textlasso.bayes.focus import Focus
 from textlasso.bayes.marginal import maximize_marginal_likelihood
 from textlasso.bayes.posterior import Posterior, Summary
 from textlasso.bayes.specification import Regression, SamplerSettings
@@ -17,6 +18,7 @@ from textlasso.support.arrays import Bools, Floats
 from textlasso.support.errors import InputError
 
 WARM_UP = 100
+PILOT = 200  # draws a chain, after which the slowest columns are first looked for
 FIRST_CHECK = 750  # draws a chain; with fewer, some R-hat among hundreds fails by chance
 GROWTH = 1.4
 SUSPECTS = 40
@@ -89,7 +91,10 @@ def _run_until_converged(
     """Extend the chains while more of the allowed `sweeps` could still settle some parameter."""
     cap = chains.limit = chains.sweeps + sweeps
     chains.warm_up(min(WARM_UP, sweeps // 2))
-    suspects = np.zeros(0, dtype=int)
+    suspects, focus = np.zeros(0, dtype=int), Focus(chains)
+    if cap - chains.sweeps >= FIRST_CHECK and not chains.form.data.gaussian:
+        store.extend(chains, min(PILOT, store.capacity))
+        focus.hasten(_efficiency(summarize(store.coef, chains.workers), store, judged))
     while True:
         if store.kept == store.capacity:
             store.thin()
@@ -107,6 +112,13 @@ def _run_until_converged(
             if is_last or _is_settled(summary.rhat[judged], summary.ess[judged], growth):
                 return summary
             suspects = np.flatnonzero(judged)[np.argsort(-summary.rhat[judged])[:SUSPECTS]]
+            focus.hasten(_efficiency(summary, store, judged))
+
+
+def _efficiency(summary: Summary, store: DrawStore, judged: Bools) -> Floats:
+    """For each column that varies, the least effective draws for each sweep of a chain."""
+    least = np.where(judged, summary.ess, np.inf).min(axis=1)[store.form.varies]
+    return np.asarray(least / (len(store.coef) * store.kept * store.thinning))
 
 
 def _is_settled(rhat: Floats, ess: Floats, growth: float) -> bool:

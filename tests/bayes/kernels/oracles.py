@@ -215,7 +215,7 @@ def joint_z(family, prior, prior_lambda, replicates=2500, steps=8):
         style_variances=styles, intercept_precision=1.0, noise_shape=3.0, noise_rate=2.0
     )
     state = chains.dispersed_start(rng, form, None)
-    state.dragged[:, 1:] = family != "gaussian"
+    state.leaps[:, 1:] = np.array([1, 3, 1, 2]) * (family != "gaussian")
 
     widths = slabs_by_the_book(1, 1)[0]
 

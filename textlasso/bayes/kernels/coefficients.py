@@ -7,7 +7,6 @@ every row, so the shift is kept as one number and only the column's own entries 
 import math
 from typing import NamedTuple
 
-import numpy as np
 from numpy.random import Generator
 
 from textlasso.bayes.kernels.randomness import exponential, normal, uniform
@@ -208,7 +207,7 @@ def _move_columns(
     """Take `fitted` to the bundle's position, and the residuals with it."""
     total_weight, total_residual, shift = totals
     for a in range(len(columns)):
-        j = np.int64(columns[a])
+        j = int(columns[a])
         step, fitted[j] = bundle.position[a] - fitted[j], bundle.position[a]
         if step == 0:
             continue

@@ -49,17 +49,19 @@ def leap(
     The proposal is the posterior under the likelihood's quadratic at the present point, so it
     can enter or leave zero. The log-odds are eta less the offsets.
     """
-    columns, dragged = len(data.means), False
+    columns, rounds = len(data.means), 0
     for j in range(columns):
-        dragged |= state.dragged[k, j]
-    if not dragged:
+        if state.leaps[k, j] > rounds:
+            rounds = state.leaps[k, j]
+    if rounds == 0:
         return
     odds, near = scratch.residuals, scratch.spare
     for i in range(len(odds)):
         odds[i] = math.exp(state.eta[k, i] - scratch.offsets[i])
     _leap_intercept(rng, data, prior, state, k, odds)
-    for j in range(columns):
-        if not state.dragged[k, j]:
+    for turn in range(rounds * columns):
+        j = turn % columns
+        if state.leaps[k, j] * columns <= turn:
             continue
         start, slab = state.fitted[k, j], state.slab[k, j]
         fixed = prior.weak_variances[j] + prior.style_variances[k, j]

@@ -60,7 +60,7 @@ def shift_across_slabs(rng: Generator, slabs: Slabs, state: State, by_slab: Floa
         coef = state.coef[:, j]
         level = _shift_weight(slabs, heights, coef, 0.0, odds)
         step = 0.0
-        for _ in range(SHIFTS_TRIED):
+        for _ in range(SHIFTS_TRIED * max(1, state.leaps[0, j])):
             variance = slabs.variances[slab_at(cumulative, uniform(rng) * cumulative[-1])]
             proposal = math.sqrt(variance) * normal(rng)
             proposal -= coef[int(uniform(rng) * classes)]

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from textlasso.support.arrays import Bools, Floats, Ints
+from textlasso.support.arrays import Floats, Ints
 
 
 class Observations(NamedTuple):
@@ -85,7 +85,7 @@ class State(NamedTuple):
     scales: Floats  # lambda and sigma, at LAMBDA and SIGMA; sigma is 1 for classes
     eta: Floats  # K x n: intercept + centred columns @ fitted
     gram: Floats  # starts with NaN until it is first filled
-    dragged: Bools  # K x p: the coefficients that also leap (see leaps.py)
+    leaps: Ints  # K x p: how often a coefficient leaps in a sweep (see leaps.py)
 
 
 class Bundle(NamedTuple):
