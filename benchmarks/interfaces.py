@@ -16,9 +16,11 @@ from benchmarks.processes import TEXTLASSO, fastest, run
 
 CORPORA = {
     "healthcare": {},
-    "convote": {},
-    "other_debates": {"label": "topic"},
-    "bundestag": {"label": "party", "language": "german"},
+    "argkp": {},
+    "semeval_train": {},
+    "iraq": {},
+    "poliblog": {},
+    "chinese_reviews": {"language": "chinese"},
     "emobank": {"label": "valence"},
     "imdb": {},
 }
@@ -60,7 +62,7 @@ def further_questions() -> pd.DataFrame:
 def _row(name: str, options: dict, folder: str) -> dict:
     path = corpus_path(name)
     flags = [f"--{option.replace('_', '-')}={value}" for option, value in options.items()]
-    command = partial(fastest, 3 if name == "healthcare" else 1, TEXTLASSO, "fit", path, *flags)
+    command = partial(fastest, 1 if name == "imdb" else 3, TEXTLASSO, "fit", path, *flags)
     plain = command().seconds
 
     def beside_plain(*more: str) -> str:

@@ -1,4 +1,4 @@
-"""Up to a million posts beside the first release, and inputs past the limits.
+"""Up to a million posts beside the first release, ten million alone, and inputs past the limits.
 
 `python -m benchmarks.scale POSTS` fits that many posts alone. They take 1.3 GB of disk a million.
 """
@@ -20,6 +20,8 @@ from benchmarks.processes import TEXTLASSO, Run, run
 from benchmarks.release import RELEASE, released_textlasso, warm_up
 
 SIZES = (200_000, 1_000_000)
+LARGEST = 10_000_000  # the first release would need 26 GB
+PIECES = 3
 SHARD = 50_000
 CAP_BYTES, CAP_SECONDS = 4 * 10**9, 60
 
@@ -34,37 +36,44 @@ def measure() -> list[pd.DataFrame]:
         warm_up(TEXTLASSO)
         warm_up(*released)
         run(TEXTLASSO, "fit", corpus_path("imdb"), "--out", folder / "model")
-        sizes = pd.DataFrame([_fit_and_predict(folder, size, released) for size in SIZES])
+        rows = [_fit_and_predict(folder, size, released) for size in SIZES]
+        rows.append(_fit(write_shards(folder, LARGEST), LARGEST, TEXTLASSO)[1])
+        sizes = pd.DataFrame(rows)
         millions = sizes["posts"].diff() / 1e6
         for whose in "`fit`", RELEASE:
-            further = sizes[f"{whose} MB"].diff() / millions
-            sizes[f"{whose} MB a further million"] = further.astype(object).fillna("")
-        return [sizes, pd.DataFrame(_past_the_limits(folder))]
+            sizes[f"{whose} MB a further million"] = sizes[f"{whose} MB"].diff() / millions
+        return [sizes.astype(object).fillna(""), pd.DataFrame(_past_the_limits(folder))]
 
 
 def write_shards(folder: Path, size: int) -> Path:
-    """Each post joins the halves of two real posts of one class, and adds two made-up words.
+    """Each post joins the thirds of three real posts of one class, and adds two made-up words.
 
     Those are drawn from a Zipf law without end, so the vocabulary never stops growing. Single
     letters at its start, which are no terms, number the post, so that none is a copy of another.
     """
     real = pd.concat([pd.read_csv(corpus_path(name)) for name in ("imdb", "other_debates")])
     sides = [sorted(real["text"][real["label"].isin(pair)], key=len) for pair in _CLASSES.values()]
-    firsts = pa.array([text[: len(text) // 2] for side in sides for text in side])
-    seconds = pa.array([text[len(text) // 2 :] for side in sides for text in side])
+    pieces = [
+        pa.array(
+            text[len(text) * piece // PIECES : len(text) * (piece + 1) // PIECES]
+            for side in sides
+            for text in side
+        )
+        for piece in range(PIECES)
+    ]
     counts, alphabet = np.array([len(side) for side in sides]), pa.array([*string.ascii_lowercase])
     rng, shards = np.random.default_rng(0), folder / f"{size} posts"
     shards.mkdir()
     for start in range(0, size, SHARD):
         numbers = np.arange(start, min(start + SHARD, size))
         labels = rng.integers(2, size=len(numbers))
-        # Of like length, because posts that share a much longer half are copies.
+        # Of like length, because posts that share a much longer piece are copies.
         first, last = rng.integers(counts[labels]), counts[labels] - 1
         reach = np.minimum(1000, np.minimum(first, last - first) // 4 + 20)
-        second = np.clip(first + rng.integers(-reach, reach + 1), 0, last)
-        picks = np.array([first, second]) + counts[0] * labels
+        others = np.clip(first + rng.integers(-reach, reach + 1, (PIECES - 1, len(first))), 0, last)
+        picks = np.array([first, *others]) + counts[0] * labels
         parts = [alphabet.take(numbers // 26**place % 26) for place in range(6)]
-        parts += [firsts.take(picks[0]), seconds.take(picks[1])]
+        parts += [piece.take(pick) for piece, pick in zip(pieces, picks, strict=True)]
         for ranks in rng.zipf(1.1, (2, len(numbers))).tolist():
             parts.append(pa.array([f"zq{rank}".translate(_LETTERS) for rank in ranks]))
         texts = pc.binary_join_element_wise(*parts, " ")
@@ -76,7 +85,7 @@ def write_shards(folder: Path, size: int) -> Path:
 def _fit(shards: Path, size: int, *program: object) -> tuple[Run, dict]:
     fit = run(*program, "fit", shards, "--json")
     result = json.loads(fit.output)
-    if result["documents"] < 0.9 * size:  # some count as copies; the table says how many
+    if result["documents"] < 0.99 * size:  # a few count as copies; the table says how many
         raise AssertionError(f"only {result['documents']:,} of {size:,} posts were used")
     return fit, {
         "posts": size,
