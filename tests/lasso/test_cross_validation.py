@@ -264,3 +264,16 @@ def test_many_rows_get_every_other_lambda_and_a_choice_within_one_step(monkeypat
     np.testing.assert_allclose(coarse.loss[:shared], fine.loss[::2][:shared], rtol=1e-3)
     assert 2 * coarse.index() - fine.index() in (0, 1)
     assert coarse.index("min") + 3 <= len(coarse.loss) - 1 < len(fine.loss) / 2 + 5
+
+
+@pytest.mark.parametrize("l1_ratio", [1, 0.2])
+@pytest.mark.parametrize("family", FAMILIES)
+def test_a_tall_matrix_gives_the_same_fits_without_a_working_set(family, l1_ratio, monkeypatch):
+    problem, folds = example(family, penalty_factors=np.arange(40) % 20, l1_ratio=l1_ratio)
+    screened = cross_validate(problem, folds, tol=1e-8)
+    monkeypatch.setattr("textlasso.lasso.solver.scaling.TALL", 1)
+    whole = cross_validate(problem, folds, tol=1e-8)
+    assert whole._solver.scaled.is_tall and not screened._solver.scaled.is_tall
+    np.testing.assert_allclose(whole.path.lambdas, screened.path.lambdas, rtol=1e-6)
+    np.testing.assert_allclose(whole.fold_losses, screened.fold_losses, rtol=1e-5)
+    np.testing.assert_allclose(whole.path.coef, screened.path.coef, atol=1e-5)

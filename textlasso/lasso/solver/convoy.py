@@ -8,7 +8,7 @@ import numpy as np
 from textlasso.lasso.solver import descent, steps
 from textlasso.lasso.solver.lanes import LANES, lane_empty, lane_zeros
 from textlasso.lasso.solver.losses import Response
-from textlasso.lasso.solver.rows import FIRST_COLUMN, add_moments
+from textlasso.lasso.solver.rows import FIRST_COLUMN, Rows, add_moments
 from textlasso.lasso.solver.scaling import ScaledProblem
 from textlasso.lasso.solver.workspace import Workspace
 from textlasso.support.arrays import Bools, Floats, Ints
@@ -23,7 +23,7 @@ ENTRIES_PER_ROW = 30  # what a row, or a column of the working set, costs beside
 LEAST_PASSES_PER_CALL = 10
 # The state's room to grow, as a multiple and in slots. It takes no memory until it is used.
 ROOM_TO_GROW, LEAST_ROOM = 3, 4096
-NULL_PENALTY = 1e30  # stands for infinity, which times a weight of 0 would be undefined
+NULL_PENALTY = 1e20  # stands for infinity, but times any weight it stays finite
 # Passes at one lambda after which it is given up. Single precision then hands over to double.
 PATIENCE = {"float32": 1_000, "float64": 20_000}
 # A variance below this share of the mean square is rounding, and the column is constant.
@@ -78,7 +78,7 @@ class Convoy:
         self.solutions: list[Solution] = []
         self.gave_up, self._unguessed = False, 0
         self._room = lane_zeros(0, dtype=dtype)
-        self._admit(np.flatnonzero(scaled.penalty_factors == 0))
+        self._admit(np.flatnonzero(scaled.is_tall | (scaled.penalty_factors == 0)))
 
     def _column_constants(self, weights: Floats) -> Floats:
         """The planes MEAN to L2 for every column, from each lane's training rows."""
@@ -113,7 +113,10 @@ class Convoy:
         new[steps.INVERSE_DIAGONAL] = (
             constants[descent.INVERSE_SD] ** 2 * state[steps.INVERSE_DIAGONAL, :, :1]
         )
-        # This hides them from the check of outside columns.
+        # This hides them from the check of outside columns. That check also finds the lambda at
+        # which the path starts, and a tall matrix's penalised columns must be seen by it.
+        if self.scaled.is_tall:
+            slots = slots[self.scaled.penalty_factors == 0]
         self.constants[descent.INVERSE_SD, slots] = 0
         self.entries[slots] = 0
         self.columns = np.concatenate([self.columns, columns])
@@ -148,6 +151,17 @@ class Convoy:
     def end(self) -> None:
         self.response = self.response._replace(weights=lane_zeros(0, dtype=self.scaled.dtype))
 
+    def _working_set(self, workspace: Workspace, penalty: Floats) -> tuple[Rows, Rows]:
+        """The matrix of the columns that may be in use down to `penalty`, and of those to check."""
+        scaled = self.scaled
+        if not scaled.is_tall:
+            wanted = (SCREEN * penalty < self.entries).view(f"u{LANES}")  # by any lane
+            self._admit(np.flatnonzero(wanted) - FIRST_COLUMN)
+            return workspace.splitter.split(self.columns)
+        if len(self.solutions) == 1:  # a guess made under the null penalty is of no use
+            self.fits.counters[descent.PASSES_SINCE_GUESS] = descent.PASSES_PER_GUESS
+        return scaled.rows, scaled.rows if penalty[0] > NULL_PENALTY / 2 else scaled.no_columns
+
     def advance(self, workspace: Workspace, plan: Sequence[Goal]) -> None:
         """Work for a while through `plan`, adding to `solutions`."""
         scaled, dtype = self.scaled, self.scaled.dtype
@@ -156,9 +170,7 @@ class Convoy:
             lanes[:] = np.minimum(goal.penalty / scaled.lambda_unit, NULL_PENALTY)
         tolerances = np.array([goal.tolerance for goal in plan], float)
         reaches = np.array([goal.reach for goal in plan], float)
-        wanted = (SCREEN * penalties[-1] < self.entries).view(f"u{LANES}")  # by any lane
-        self._admit(np.flatnonzero(wanted) - FIRST_COLUMN)
-        inside, outside = workspace.split(self.columns)
+        inside, outside = self._working_set(workspace, penalties[-1])
         state = self.fits.state
         stretch = descent.Stretch(
             penalties,

@@ -8,12 +8,16 @@ from textlasso.lasso.problem import Problem
 from textlasso.lasso.solver.copies import MergedColumns, MergedRows, Parts, per_part
 from textlasso.lasso.solver.losses import FAMILY_CODES
 from textlasso.lasso.solver.rows import FIRST_COLUMN, Rows
+from textlasso.lasso.solver.splitting import Splitter
 from textlasso.support import tall
 from textlasso.support.arrays import Bools, Floats, Ints, Sparse
 
 # A column with fewer non-zeros than this share has a mean within three standard deviations of 0.
 DENSE_SHARE = 0.9
 WIDEST_IN_SINGLE = 1e15  # penalty weights that lie further apart need double precision
+# With this many rows a column, a working set saves no more time than it costs to keep, and it would
+# cost each thread a copy of the matrix.
+TALL = 50
 
 
 class ScaledProblem:
@@ -41,7 +45,7 @@ class ScaledProblem:
         self.shift, self.unit = np.zeros(len(counts)), np.ones(len(counts))
         dense = counts > DENSE_SHARE * len(y)
         self.has_values = dense | np.concatenate([_holds_values(X) for X in parts])
-        # The narrowest types will do, since each thread holds a copy of the matrix.
+        # The narrowest types will do, since each thread may hold a copy of the matrix.
         slot_type = np.uint16 if FIRST_COLUMN + len(counts) < 2**16 else np.uint32
         start_type = sparse.get_index_dtype(maxval=counts.sum() + 8 * len(y))
         one_starts, one_slots, self.one_counts = self._ones(parts, slot_type, start_type)
@@ -58,6 +62,10 @@ class ScaledProblem:
             values.indices.astype(slot_type) + slot_type(FIRST_COLUMN),
             values.data.astype(self.dtype, copy=False),
         )
+        self.is_tall = len(self.y) >= TALL * len(counts)
+        if self.is_tall:
+            splitter = Splitter(self.rows, self.one_counts, self.value_counts)
+            self.rows, self.no_columns = splitter.split(np.arange(len(counts)))
 
     def _scale_penalty(self) -> None:
         """Set `l1` and `l2`, the weights of the stored coefficients. The least `l1` is 1.
