@@ -3,17 +3,21 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from textlasso.bayes.kernels import variates
-from textlasso.bayes.kernels.variates import inverse_gaussian, polya_gamma_of_shape
+from textlasso.bayes.kernels.strips import ROWS_A_TILT, SPARE_STRIPS, STRIPS, _density, strips
+from textlasso.bayes.kernels.variates import inverse_gaussian, polya_gamma
 
-# Each side of the change of envelope at 3.1, and far into both tails.
-ETAS = [0.0, 1e-8, 0.5, -2.0, 3.0, 3.2, -6.0, 15.0, -50.0, 150.0]
+# The ends of a row of strips, each side of the table's end at 32, and far into both tails.
+ETAS = [0.0, 1e-8, 0.5, -2.0, 2.999, 3.0, -6.24, 15.0, 31.99, 32.0, -50.0, 150.0]
+
+
+def many_polya_gammas(rng, eta, out, shape):
+    return _fill(rng, strips(), eta, out, shape)
 
 
 @numba.njit
-def many_polya_gammas(rng, eta, out, shape):
+def _fill(rng, table, eta, out, shape):
     for i in range(len(out)):
-        out[i] = polya_gamma_of_shape(rng, shape, eta)
+        out[i] = polya_gamma(rng, table, shape, eta)
     return out
 
 
@@ -51,16 +55,27 @@ def test_polya_gamma_has_the_known_laplace_transform(shape, eta):
         assert abs(values.mean() - exact) < 4 * stats.sem(values)
 
 
-@pytest.mark.parametrize("x", [0.4, 0.63, 0.65, 1.0])
-def test_the_rare_series_test_cuts_at_the_density(x):
-    """It rejects under 0.1% of proposals, which no sample of a practical size would show."""
-    n = np.arange(50) + 0.5
+@pytest.mark.parametrize("x", [0.1, 0.4, 0.63, 0.65, 1.0, 6.0])
+def test_the_density_is_that_of_the_whole_series(x):
+    n = np.arange(200) + 0.5
     density = np.sum((-1.0) ** (n - 0.5) * np.pi * n * np.exp(-((n * np.pi) ** 2) * x / 2))
-    left = np.sqrt(2 / (np.pi * x**3)) * np.exp(-1 / (2 * x))
-    ratio = density / (left if x < 0.64 else np.pi / 2 * np.exp(-(np.pi**2) * x / 8))
-    assert ratio > variates._SURE
-    assert variates._is_under_series.py_func(x, ratio - 1e-9)
-    assert not variates._is_under_series.py_func(x, ratio + 1e-9)
+    assert _density.py_func(x, 1.5) == pytest.approx(density * np.exp(-(1.5**2) * x / 2), 1e-12)
+
+
+@pytest.mark.parametrize("row", [0, 1, 25, 100, 127])
+def test_strips_of_one_area_hold_all_of_the_density(row):
+    """A flaw in a tail or at the mode would be too small for a sample to show."""
+    table, counts = strips()
+    assert counts.max() <= STRIPS + SPARE_STRIPS
+    edge, width, height, share = table[row, : counts[row]].T
+    tilt, density = row / ROWS_A_TILT, np.vectorize(_density.py_func)
+    assert np.abs(width) * height == pytest.approx(1 / (STRIPS * np.cosh(tilt)), 1e-12, 0)
+    levels = density(edge + width * np.linspace(0, 1, 21)[:, None], tilt) / height
+    assert (levels < 1 + 1e-12).all()
+    assert (levels > share - 1e-12).all()
+    lows, highs = np.sort([edge, edge + width], axis=0)[:, np.argsort(edge + width / 2)]
+    assert np.array_equal(lows[1:], highs[:-1])
+    assert density([lows[0], highs[-1]], tilt).max() < 1e-30 * height[0]
 
 
 @pytest.mark.parametrize(

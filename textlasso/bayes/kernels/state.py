@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from textlasso.bayes.kernels.strips import Strips, strips
 from textlasso.support.arrays import Floats, Ints
 
 
@@ -112,6 +113,7 @@ class Scratch(NamedTuple):
     by_slab: Floats  # 2 x slabs
     order: Ints  # of the bundles
     bundle: Bundle
+    strips: Strips  # shared, and only read
 
 
 def scratch_for(data: Observations, slabs: Slabs) -> Scratch:
@@ -128,6 +130,7 @@ def scratch_for(data: Observations, slabs: Slabs) -> Scratch:
         by_slab=np.empty((2, len(slabs.variances))),
         order=np.arange(len(data.bundle_starts) - 1),
         bundle=Bundle(np.empty((widest, widest)), *np.empty((5, widest))),
+        strips=strips(),
     )
 
 

@@ -16,7 +16,7 @@ from textlasso.bayes.kernels.scales import draw_lambda, draw_sigma, draw_tau2, p
 from textlasso.bayes.kernels.shifts import shift_across_slabs, shift_classes
 from textlasso.bayes.kernels.state import Observations, Prior, Scratch, State, scratch_for
 from textlasso.bayes.kernels.stretch import stretch
-from textlasso.bayes.kernels.variates import polya_gamma_of_shape
+from textlasso.bayes.kernels.variates import polya_gamma
 from textlasso.support.arrays import Floats
 from textlasso.support.jit import inner_kernel, kernel
 
@@ -43,18 +43,17 @@ def _advance(
 ) -> float:
     """The last two are None for no, since numba then leaves their steps uncompiled."""
     classes = len(state.eta)
-    weights, residuals, offsets = scratch.weights, scratch.residuals, scratch.offsets
     statistic = 0.0
     for sweep in range(len(trace)):
         for k in range(classes):
             if many_classes is not None:
-                _fill_offsets(state.eta, k, scratch.by_row, offsets)
+                _fill_offsets(state.eta, k, scratch.by_row, scratch.offsets)
             if not data.gaussian:
                 leap(rng, data, prior, state, k, scratch)
-            _make_normal(rng, data, state, k, offsets, weights, residuals)
+            _make_normal(rng, data, state, k, scratch)
             # Gaussian weights never change, so their cross-products are computed once.
             if not data.gaussian or math.isnan(state.gram[0]):
-                fill_gram(data, weights, state.gram, scratch.spare)
+                fill_gram(data, scratch.weights, state.gram, scratch.spare)
             draw_coefficients(rng, data, prior, state, k, scratch)
         if many_classes is not None:
             shift_classes(rng, prior, state)
@@ -92,21 +91,16 @@ def _draw_scales(
 
 @inner_kernel()
 def _make_normal(
-    rng: Generator,
-    data: Observations,
-    state: State,
-    k: int,
-    offsets: Floats,
-    weights: Floats,
-    residuals: Floats,
+    rng: Generator, data: Observations, state: State, k: int, scratch: Scratch
 ) -> None:
     """Write class k's likelihood as weighted squares. For classes, the weights are drawn."""
+    weights, residuals, strips = scratch.weights, scratch.residuals, scratch.strips
     for i in range(len(weights)):
-        eta, power = state.eta[k, i] - offsets[i], data.powers[i]
+        eta, power = state.eta[k, i] - scratch.offsets[i], data.powers[i]
         if data.gaussian:
             weights[i], residuals[i] = power, data.outcome[k, i] - eta
         else:
-            weights[i] = polya_gamma_of_shape(rng, power, eta)
+            weights[i] = polya_gamma(rng, strips, power, eta)
             residuals[i] = power * (data.outcome[k, i] - 0.5) / weights[i] - eta
 
 
