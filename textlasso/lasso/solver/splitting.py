@@ -26,7 +26,7 @@ class Splitter:
 
     def _split(self, columns: Ints) -> tuple[Rows, Rows]:
         starts = self._starts
-        new_slots = np.zeros(FIRST_COLUMN + len(self._one_counts), self._ones.dtype)
+        new_slots = np.zeros(FIRST_COLUMN + len(self._one_counts), self._rows.one_slots.dtype)
         new_slots[FIRST_COLUMN + columns] = FIRST_COLUMN + np.arange(len(columns))
         a = self._one_counts[columns].sum() + self._padding
         b = self._value_counts[columns].sum() + 1
