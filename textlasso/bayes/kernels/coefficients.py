@@ -31,7 +31,10 @@ class Totals(NamedTuple):
 
 @inner_kernel()
 def fill_gram(data: Observations, weights: Floats, gram: Floats, spread: Floats) -> None:
-    """The weighted, uncentred cross-products below the diagonal of each bundle."""
+    """The weighted, uncentred cross-products below the diagonal of each bundle.
+
+    `spread` is scratch.
+    """
     starts, rows, values = data.starts, data.rows, data.values
     for i in range(len(spread)):
         spread[i] = 0.0

@@ -44,7 +44,7 @@ def dragged_coefficients(squares: Sparse, prior: Prior, state: State) -> Bools:
 def leap(
     rng: Generator, data: Observations, prior: Prior, state: State, k: int, scratch: Scratch
 ) -> None:
-    """Give the intercept and each dragged coefficient of class k one step.
+    """Give class k's intercept one step, and each coefficient its number of them, in rounds.
 
     The proposal is the posterior under the likelihood's quadratic at the present point, so it
     can enter or leave zero. The log-odds are eta less the offsets.
@@ -158,17 +158,12 @@ def _quadratic(
     first, last = data.starts[j], data.starts[j + 1]
     rows, values = data.rows[first:last], data.values[first:last]
     gaps = data.gap_rows[data.gap_starts[j] : data.gap_starts[j + 1]]
-    powers = data.powers[: len(data.powers) * data.weighted]
-    height, slope, own = _sums(
-        near,
-        rows,
-        values[: len(values) * (data.levels[j] == 0)],
-        data.levels[j] - data.pivots[j],
-        powers,
-        step,
-    )
+    level, pivot = data.levels[j], data.pivots[j]
+    unequal = values if level == 0 else values[:0]
+    powers = data.powers if data.weighted else data.powers[:0]
+    height, slope, own = _sums(near, rows, unequal, level - pivot, powers, step)
     if len(gaps):
-        more = _sums(near[len(rows) :], gaps, values[:0], -data.pivots[j], powers, step)
+        more = _sums(near[len(rows) :], gaps, values[:0], -pivot, powers, step)
         height, slope, own = height + more[0], slope + more[1], own + more[2]
     lever = data.levers[j]
     intercept = state.intercept[k] + step * lever
@@ -206,6 +201,7 @@ def _sums(
             else:
                 height, product = height - power * math.log(ratio) - math.log(product), 1.0
         return height - math.log(product), slope, own
+    # With one factor for all rows, and no branch, this runs on vectors.
     factor = math.exp(step * base)
     for start in range(0, len(rows), ROWS_A_LOGARITHM):
         part, product = odds[start : len(rows)][:ROWS_A_LOGARITHM], 1.0

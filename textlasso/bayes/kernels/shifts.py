@@ -10,7 +10,7 @@ from textlasso.bayes.kernels.state import NO_SLAB, ZERO, Prior, Slabs, State
 from textlasso.support.arrays import Floats, Ints
 from textlasso.support.jit import inlined_kernel, inner_kernel
 
-SHIFTS_TRIED = 2
+SHIFTS_TRIED = 2  # for each of the word's leaps, so that a slow word gets more
 
 
 @inner_kernel()

@@ -41,7 +41,7 @@ def _advance(
     many_classes: bool | None,
     has_scales: bool | None,
 ) -> float:
-    """The last two are None for no, since numba then leaves their steps uncompiled."""
+    """The last two are True or None: numba does not compile a branch that None rules out."""
     classes = len(state.eta)
     statistic = 0.0
     for sweep in range(len(trace)):
