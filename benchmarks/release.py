@@ -16,6 +16,7 @@ def released_textlasso(folder: Path) -> tuple[object, ...]:
     command = ["git", "archive", "-o", archive, COMMIT, "textlasso"]
     subprocess.run(command, cwd=Path(__file__).parents[1], check=True)
     shutil.unpack_archive(archive, home)
+    run(sys.executable, "-m", "pip", "install", "--target", home, "typer")  # only it needs that
     return "env", f"PYTHONPATH={home}", sys.executable, "-P", "-m", "textlasso"
 
 

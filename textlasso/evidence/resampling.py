@@ -16,11 +16,11 @@ def draw_folds(outcome: Outcome, blocks: Ints, folds: int, repeats: int, seed: i
             "Nothing can be held out: all the documents, or all those of one class, come from one "
             "group. Check --group, or give --group none."
         )
-    return assign_folds(
-        outcome.y, outcome.family.name, blocks, min(folds, available), repeats, seed
-    )
+    return assign_folds(outcome.y, outcome.family, blocks, min(folds, available), repeats, seed)
 
 
 def blocks_per_class(codes: Ints, blocks: Ints) -> Ints:
     width = int(blocks.max()) + 1
-    return np.bincount(np.unique(codes.astype(np.int64) * width + blocks) // width)
+    # On millions of distinct numbers, np.unique takes many times as long as a sort.
+    pairs = np.sort(codes.astype(np.int64) * width + blocks)
+    return np.bincount(pairs[np.diff(pairs, prepend=-1) > 0] // width)
