@@ -65,7 +65,7 @@ class Convoy:
         self.columns: Ints = np.zeros(0, np.intp)
         self.fits = descent.Fits(
             state=lane_zeros(steps.PLANES, problem.outputs, FIRST_COLUMN, dtype=dtype),
-            memory=lane_zeros(steps.MEMORY_ROWS, dtype=dtype),
+            memory=lane_zeros(steps.ALONG_LENGTH + problem.outputs, dtype=dtype),
             scores=lane_zeros(descent.SCORES, dtype=dtype),
             counters=np.zeros(descent.COUNTERS, np.int64),
             patience=PATIENCE[dtype.name],

@@ -1,8 +1,11 @@
 """One step of orthant-wise L-BFGS, for eight fits at once, on the working set's columns alone.
 
 The memory of past steps corrects a first guess at the Hessian (see hessian.py), and is kept from
-one lambda to the next.
+one lambda to the next. On a wide matrix the time goes on reading that memory, so the two-loop
+recursion works on products of past steps (Byrd, Nocedal and Schnabel, 1994), in three sweeps.
 """
+
+from typing import TypeAlias
 
 from textlasso.lasso.solver.lanes import (
     Lanes,
@@ -14,9 +17,10 @@ from textlasso.lasso.solver.lanes import (
     where,
 )
 from textlasso.support.arrays import Floats
-from textlasso.support.jit import inner_kernel
+from textlasso.support.jit import inlined_kernel, inner_kernel
 
-MEMORY = 6
+MEMORY = 6  # past steps; the helpers that take all of them at once are written out for six
+Past: TypeAlias = tuple[Lanes, Lanes, Lanes, Lanes, Lanes, Lanes]
 # In standard deviations of a column. Near separation the loss is flat, and an unbounded step could
 # overflow.
 LONGEST_MOVE = 5
@@ -38,28 +42,44 @@ PLANES = 15 + 2 * MEMORY
 # The rows of `memory`, each a number a lane.
 INVERSE_CURVATURES, SHARES = 0, MEMORY
 SCALING = 2 * MEMORY  # multiplies the inverse of the first guess
-MEMORY_ROWS = SCALING + 1
+CROSSED = SCALING + 1  # MEMORY x MEMORY: each move times each later change
+ALONG_LENGTH = CROSSED + MEMORY**2  # a row for each class
+
+
+@inlined_kernel()
+def _past(state: Floats, first: int, k: int, j: int) -> Past:
+    a, b, c = load(state, first, k, j), load(state, first + 1, k, j), load(state, first + 2, k, j)
+    d, e = load(state, first + 3, k, j), load(state, first + 4, k, j)
+    return a, b, c, d, e, load(state, first + 5, k, j)
+
+
+@inlined_kernel()
+def _shares(memory: Floats) -> Past:
+    a, b, c = load(memory, SHARES), load(memory, SHARES + 1), load(memory, SHARES + 2)
+    return a, b, c, load(memory, SHARES + 3), load(memory, SHARES + 4), load(memory, SHARES + 5)
+
+
+@inlined_kernel()
+def _plus(sums: Past, past: Past, times: Lanes) -> Past:
+    a, b, c = sums[0] + past[0] * times, sums[1] + past[1] * times, sums[2] + past[2] * times
+    return a, b, c, sums[3] + past[3] * times, sums[4] + past[4] * times, sums[5] + past[5] * times
+
+
+@inlined_kernel()
+def _blend(past: Past, shares: Past) -> Lanes:
+    first = past[0] * shares[0] + past[1] * shares[1] + past[2] * shares[2]
+    return first + (past[3] * shares[3] + past[4] * shares[4] + past[5] * shares[5])
 
 
 @inner_kernel()
-def _add_then_dot(state: Floats, amount: Lanes, added: int, other: int) -> Lanes:
-    """DIRECTION += amount * `added`, where FREE; return its product with `other`."""
-    even = odd = full_like(state, 0)
-    for k in range(state.shape[1]):
-        for j in range(state.shape[2]):
-            direction = load(state, DIRECTION, k, j) + amount * load(state, added, k, j)
-            direction = where(load(state, FREE, k, j) == 0, 0, direction)
-            store(state, DIRECTION, k, j, direction)
-            even, odd = odd, even + direction * load(state, other, k, j)
-    return even + odd
-
-
-@inner_kernel()
-def _choose_free(state: Floats, origin: int, penalty: Lanes) -> None:
+def _choose_free(state: Floats, memory: Floats, newest: int, origin: int, penalty: Lanes) -> None:
     """Put the objective's slope in DIRECTION, and in FREE the sign that each coefficient may take.
 
     FREE is 0 for a coefficient that is zero or about to be: it is sent straight there.
+    SHARES gets how much of each past change to take from the slope.
     """
+    zero = full_like(state, 0)
+    with_slope = with_change = (zero, zero, zero, zero, zero, zero)
     for k in range(state.shape[1]):
         intercept_slope = load(state, origin + 1, k, 0)
         for j in range(state.shape[2]):
@@ -70,26 +90,51 @@ def _choose_free(state: Floats, origin: int, penalty: Lanes) -> None:
             slope += sign * l1
             target = coef - slope * load(state, INVERSE_DIAGONAL, k, j)
             free = ((target * sign > 0) | (l1 == 0)) & (load(state, INVERSE_SD, k, j) > 0)
+            slope, change = where(free, slope, 0), load(state, CHANGES + newest, k, j)
+            moves = _past(state, MOVES, k, j)
+            with_slope = _plus(with_slope, moves, slope)
+            with_change = _plus(with_change, moves, where(free, change, 0))
             store(state, FREE, k, j, where(free, sign, 0))
-            store(state, DIRECTION, k, j, where(free, slope, 0))
+            store(state, DIRECTION, k, j, slope)
+    for age in range(MEMORY):
+        past = (newest - age) % MEMORY
+        store(memory, CROSSED + MEMORY * past + newest, with_change[past])
+        share = with_slope[past]
+        for younger in range(age):
+            other = (newest - younger) % MEMORY
+            share -= load(memory, SHARES + other) * load(memory, CROSSED + MEMORY * past + other)
+        store(memory, SHARES + past, share * load(memory, INVERSE_CURVATURES + past))
 
 
 @inner_kernel()
-def _apply_first_guess(state: Floats, memory: Floats) -> None:
-    """Solve (diagonal + length length') x = DIRECTION among the free coefficients, in place."""
-    scaling = load(memory, SCALING)
+def _apply_first_guess(state: Floats, memory: Floats, newest: int) -> None:
+    """Solve (diagonal + length length') x = what is left of the slope, among the free ones.
+
+    x is INVERSE_DIAGONAL * (DIRECTION - ALONG_LENGTH * LENGTH). SHARES gets how much of each past
+    move to add to it.
+    """
+    zero, shares, scaling = full_like(state, 0), _shares(memory), load(memory, SCALING)
+    with_answer = (zero, zero, zero, zero, zero, zero)
     for k in range(state.shape[1]):
-        along = norm = full_like(state, 0)
+        along, norm, with_length = zero, zero, (zero, zero, zero, zero, zero, zero)
         for j in range(state.shape[2]):
+            changes, length = _past(state, CHANGES, k, j), load(state, LENGTH, k, j)
             inverse = abs(load(state, FREE, k, j)) * load(state, INVERSE_DIAGONAL, k, j)
-            length = load(state, LENGTH, k, j)
-            along += inverse * length * load(state, DIRECTION, k, j)
+            left = load(state, DIRECTION, k, j) - _blend(changes, shares)
+            along += inverse * length * left
             norm += inverse * length * length
-        along = along / (1 + norm)
-        for j in range(state.shape[2]):
-            inverse = abs(load(state, FREE, k, j)) * load(state, INVERSE_DIAGONAL, k, j)
-            rest = load(state, DIRECTION, k, j) - along * load(state, LENGTH, k, j)
-            store(state, DIRECTION, k, j, scaling * inverse * rest)
+            with_answer = _plus(with_answer, changes, inverse * left)
+            with_length = _plus(with_length, changes, inverse * length)
+            store(state, DIRECTION, k, j, left)
+        store(memory, ALONG_LENGTH + k, along / (1 + norm))
+        with_answer = _plus(with_answer, with_length, -along / (1 + norm))
+    for age in range(MEMORY - 1, -1, -1):
+        past = (newest - age) % MEMORY
+        share = scaling * with_answer[past]
+        for older in range(age + 1, MEMORY):
+            other = (newest - older) % MEMORY
+            share += load(memory, SHARES + other) * load(memory, CROSSED + MEMORY * other + past)
+        store(memory, SHARES + past, shares[past] - share * load(memory, INVERSE_CURVATURES + past))
 
 
 @inner_kernel()
@@ -97,27 +142,16 @@ def propose(
     state: Floats, memory: Floats, newest: int, origin: int, penalty: Lanes, size: Lanes
 ) -> None:
     """Put in TRIAL a step of `size` from the plane `origin`. No penalised sign flips in a step."""
-    _choose_free(state, origin, penalty)
-    amount, added = full_like(state, 0), FREE
-    for age in range(MEMORY):
-        past = (newest - age) % MEMORY
-        share = _add_then_dot(state, amount, added, MOVES + past)
-        share = share * load(memory, INVERSE_CURVATURES + past)
-        store(memory, SHARES + past, share)
-        amount, added = -share, CHANGES + past
-    _add_then_dot(state, amount, added, added)
-    _apply_first_guess(state, memory)
-    amount = full_like(state, 0)
-    for age in range(MEMORY - 1, -1, -1):
-        past = (newest - age) % MEMORY
-        share = _add_then_dot(state, amount, added, CHANGES + past)
-        amount = load(memory, SHARES + past) - share * load(memory, INVERSE_CURVATURES + past)
-        added = MOVES + past
+    _choose_free(state, memory, newest, origin, penalty)
+    _apply_first_guess(state, memory, newest)
+    shares, scaling = _shares(memory), load(memory, SCALING)
     for k in range(state.shape[1]):
-        shift = full_like(state, 0)
+        shift, along = full_like(state, 0), load(memory, ALONG_LENGTH + k)
         for j in range(state.shape[2]):
             coef, sign = load(state, origin, k, j), load(state, FREE, k, j)
-            direction = load(state, DIRECTION, k, j) + amount * load(state, added, k, j)
+            rest = load(state, DIRECTION, k, j) - along * load(state, LENGTH, k, j)
+            direction = scaling * load(state, INVERSE_DIAGONAL, k, j) * rest
+            direction += _blend(_past(state, MOVES, k, j), shares)
             bound = abs(coef) + LONGEST_MOVE * load(state, INVERSE_SD, k, j)
             move = size * where(sign == 0, coef, direction)
             trial = coef - maximum(minimum(move, bound), -bound)
