@@ -103,7 +103,7 @@ def compare(name: str) -> Comparison:
     folds = assign_folds(y, family, None, 10, 1, 0)
     largest = abs(slopes(X, targets(y, family))).max()
     lambdas = np.geomspace(largest, largest / 100, 100)
-    runs = 2 if X.nnz < 1e6 and family != "multinomial" else 1  # both sides keep their best
+    runs = 5 if X.nnz < 1e6 and family != "multinomial" else 1  # both sides keep their best
     peer, glmnet_violation = run_peers(X, y, family, folds, lambdas, runs)
 
     tol = min(TOLERANCE, glmnet_violation / (y.std() if family == "gaussian" else 1))

@@ -74,12 +74,14 @@ class MergedColumns:
         return np.asarray(coef[..., self.kept, :] * self.copies[:, None])
 
     def spread(self, columns: Ints, coef: Floats) -> tuple[Ints, Floats]:
-        """All the columns that these kept ones stand for, in order, and their coefficients."""
+        """All the columns that those in use stand for, in order, and their coefficients."""
         sources = np.full(len(self.kept), -1)
-        sources[columns] = np.arange(len(columns))
+        sources[columns] = np.where(coef.any(axis=(0, 2)), np.arange(len(columns)), -1)
         sources = sources[self._places]
         used = np.flatnonzero(sources >= 0)
-        return used, (coef / self.copies[columns, None])[..., sources[used], :]
+        spread = coef.take(sources[used], axis=1)
+        spread /= self.copies[self._places[used], None]
+        return used, spread
 
 
 class MergedRows:

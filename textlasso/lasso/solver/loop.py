@@ -159,7 +159,7 @@ class Solver:
         # Within the tolerance, a fit could select a column at its largest lambda; the null cannot.
         steps = np.where(lambdas >= self.largest_lambdas[fit], 0, steps).tolist()
         widest = solutions[max(steps)]
-        stacked = np.zeros((len(steps), *widest.coef.shape[:2]))
+        stacked = np.zeros((len(steps), *widest.coef.shape[:2]), self.scaled.dtype)
         for row, step in zip(stacked, steps, strict=True):
             row[:, : solutions[step].coef.shape[1]] = solutions[step].coef[..., lane]
         violation = [solutions[step].scores[descent.VIOLATION, lane] for step in steps]

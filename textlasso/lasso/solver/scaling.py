@@ -140,9 +140,10 @@ class ScaledProblem:
 
     def restore(self, columns: Ints, solution: Floats) -> tuple[Ints, Floats, Floats]:
         """From fits x K x slots: the columns in use, their coefficients, and the intercepts."""
-        solution = np.swapaxes(solution, -1, -2).astype(np.float64) * self.y_unit
-        selected = solution[..., FIRST_COLUMN:, :] / self.unit[columns, None]
-        intercept = solution[..., 0, :] + self.y_shift - self.shift[columns] @ selected
+        solution = np.swapaxes(solution, -1, -2)
+        selected = solution[..., FIRST_COLUMN:, :] * (self.y_unit / self.unit[columns, None])
+        intercept = solution[..., 0, :].astype(np.float64) * self.y_unit
+        intercept += self.y_shift - self.shift[columns] @ selected
         if self.problem.family.per_class:
             # Adding one number to every class changes no probability. The lasso leaves that number
             # open too when the classes are even in number; like glmnet, we centre on the median.
@@ -151,8 +152,7 @@ class ScaledProblem:
             free = self.penalty_factors[columns] == 0
             selected[..., free, :] -= selected[..., free, :].mean(axis=-1, keepdims=True)
             intercept -= intercept.mean(axis=-1, keepdims=True)
-        used = selected.any(axis=(0, 2))
-        return *self.merged_columns.spread(columns[used], selected[:, used]), intercept
+        return *self.merged_columns.spread(columns, selected), intercept
 
 
 def _holds_values(X: Sparse) -> Bools:
