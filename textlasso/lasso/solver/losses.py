@@ -97,10 +97,14 @@ def find_residuals(response: Response, eta: Floats, residual: Floats) -> tuple[L
         else:
             _multinomial(response, eta, residual, first, end)
         training_part, held_out_part = training_lost, held_out_lost
+        training_odd = held_out_odd = full_like(eta, 0)  # two sums each, so that neither waits
         for i in range(first, end):
             weight, loss = load(weights, i), load(eta, 0, i)
-            training_part += maximum(weight, 0) * loss
-            held_out_part -= minimum(weight, 0) * minimum(loss, worst_loss)
+            training_part, training_odd = training_odd, training_part + maximum(weight, 0) * loss
+            capped = minimum(weight, 0) * minimum(loss, worst_loss)
+            held_out_part, held_out_odd = held_out_odd, held_out_part - capped
+        training_part += training_odd
+        held_out_part += held_out_odd
         # Kahan's sum. Over millions of rows, single precision would lose more than a step gains.
         training_lost = training_part - ((training + training_part) - training)
         held_out_lost = held_out_part - ((held_out + held_out_part) - held_out)
