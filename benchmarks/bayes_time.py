@@ -22,7 +22,8 @@ CASES = {
 
 
 def measure() -> list[pd.DataFrame]:
-    run(TEXTLASSO, "fit", corpus_path("healthcare"), "--bayes")  # compiles the kernels
+    for label in ("party", "president"):  # compiles the sampler, for two classes and for many
+        run(TEXTLASSO, "fit", "sotu", "--label", label, "--min-df", "20%", "--bayes")
     rows = [_compare(name, corpus_path(name), *options) for name, options in CASES.items()]
     with tempfile.TemporaryDirectory() as folder:
         posts, path = pd.read_csv(corpus_path("healthcare")), Path(folder, "separated.csv")

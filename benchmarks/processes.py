@@ -10,13 +10,16 @@ from pathlib import Path
 TEXTLASSO = Path(sys.executable).with_name("textlasso")
 
 # Linux starts a child's peak memory at its parent's, so a small process stands in between.
+# It keeps the time limit by an alarm, since subprocess's own would notice the end up to 50 ms late.
 _LAUNCHER = """
-import json, resource, subprocess, sys, time
+import json, resource, signal, subprocess, sys, time
 report, cap, seconds, *command = sys.argv[1:]
 if int(cap):
     resource.setrlimit(resource.RLIMIT_DATA, (int(cap), int(cap)))
+signal.signal(signal.SIGALRM, lambda *_: sys.exit("It ran out of time."))
+signal.setitimer(signal.ITIMER_REAL, float(seconds))
 start = time.perf_counter()
-status = subprocess.run(command, timeout=float(seconds)).returncode
+status = subprocess.run(command).returncode
 peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * 1024 / 1e6
 with open(report, "w") as file:
     json.dump([time.perf_counter() - start, peak, status], file)

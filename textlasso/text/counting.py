@@ -34,7 +34,7 @@ from textlasso.text.threshold import Threshold, WordUse
 
 MAX_SPELLINGS = 20_000_000
 # A little under what a whole analysis needs for each distinct term of each document.
-BYTES_PER_CELL = 8
+BYTES_PER_CELL = 6
 
 # The commonest words outlast any floor, so that an error can say what a lower threshold keeps.
 ALWAYS_KEPT = 200
