@@ -144,8 +144,7 @@ def _rivals(fitted: FittedWords) -> dict[tuple[int, int], list[dict[str, Any]]]:
 
 def _half_sample_lambdas(fitted: FittedWords, words: int) -> Floats:
     """A short grid that ends a little after the full data has selected this many words."""
-    lambdas, is_word = fitted.path.lambdas, ~fitted.design.is_control[fitted.path.used]
-    path = fitted.path.used_coef[:, is_word]
+    lambdas, path = fitted.path.lambdas, fitted.path.first_columns(fitted.design.width).used_coef
     enough = np.flatnonzero(np.count_nonzero(path, axis=(1, 2)) >= words)
     end = lambdas[enough[0] if len(enough) else -1]
     return np.geomspace(min(1.2 * lambdas[0], 4 * end), 0.9 * end, HALF_SAMPLE_LAMBDAS)

@@ -179,9 +179,8 @@ def vocabulary_sentence(vocabulary: Vocabulary) -> str:
 
 
 def _curve(fit: WordFit, words: FittedWords) -> Curve:
-    cv, path = fit.cv, fit.cv.path
-    is_word = ~fit.design.is_control[path.used, None]
-    used, predictor = np.nonzero(path.used_coef.any(axis=0) & is_word)
+    cv, path = fit.cv, fit.cv.path.first_columns(fit.design.width)
+    used, predictor = np.nonzero(path.used_coef.any(axis=0))
     term, paths = path.used[used], path.used_coef[:, used, predictor]
     names = tuple(
         f"{words.words[j]} ({words.outcome.side(k, 1)})"

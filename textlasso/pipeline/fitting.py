@@ -77,8 +77,8 @@ def fit_for_report(study: Study, options: Options) -> tuple[WordFit, Tests]:
     columns = compared_columns(fit.design.word_matrix, options.term_weighting)
     contrast = contrast_of(columns, held, study.weights, study.outcome)
     # If no word differs, a list that narrowly beats chance holds no word to believe.
-    any_differs = (word_q_values(contrast.p) <= options.fdr).any()
-    if chance.guards_list and (not chance.passed or (chance.is_narrow and not any_differs)):
+    is_too_narrow = chance.is_narrow and not (word_q_values(contrast.p) <= options.fdr).any()
+    if chance.guards_list and (not chance.passed or is_too_narrow):
         fit = replace(fit, index=0)
     return fit, Tests(held, chance, contrast)
 

@@ -89,7 +89,7 @@ def is_logarithmic(result: Result) -> bool:
 def word_map(result: Result, side: str) -> WordMap:
     """`side` against all the rest. With a numeric label, the difference against the use."""
     usage, own = result.usage, result.sides.index(side)
-    differences = result.plain_tables["differences"]
+    differences = wording.differences(result).table
     if result.model_family.per_class:
         differences = differences.take(np.arange(own, len(differences), len(result.sides)))
     estimate = np.nan_to_num(differences["difference"])

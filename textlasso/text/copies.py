@@ -33,7 +33,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from textlasso.support.arrays import Bools, Ints
+from textlasso.support.arrays import Bools, Ints, ranges
 from textlasso.support.memory import Shelf
 from textlasso.support.parallel import Workers
 from textlasso.text.sketches import (
@@ -176,9 +176,7 @@ def _is_mostly(pieces: Keys, shared: Bools) -> Bools:
 
 def _forms_among(pieces: Keys, starts: Ints, words: Ints, texts: Ints) -> Ints:
     sizes = pieces.sizes[texts]
-    shifts = starts[texts] - np.cumsum(sizes, dtype=np.int64) + sizes
-    places = np.repeat(shifts, sizes) + np.arange(int(sizes.sum()))
-    return _forms(Keys(pieces.keys[places], sizes), words[texts])
+    return _forms(Keys(pieces.keys[ranges(starts[texts], sizes)], sizes), words[texts])
 
 
 def _forms(pieces: Keys, words: Ints) -> Ints:

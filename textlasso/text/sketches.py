@@ -158,8 +158,8 @@ def sketch(texts: Texts, batch: ParsedBatch) -> Sketches:
     last_rung = np.searchsorted(RUNGS, sizes - trimmings.AFTER_CUT, side="right") - 1
     is_cut = np.flatnonzero((marked | unmarked) & comparable)
     cut = np.zeros(n, np.uint64)
-    rungs = rungs[: n_rungs.sum()].copy()
-    cut[is_cut] = with_rung_before(rungs)[(np.cumsum(n_rungs) - n_rungs + last_rung)[is_cut]]
+    ladders = Keys(rungs[: n_rungs.sum()].copy(), n_rungs.astype(np.uint8))
+    cut[is_cut] = with_rung_before(ladders.keys)[(ladders.starts + last_rung)[is_cut]]
     prefixes = Prefixes(
         (sizes - (trimmings.AFTER_CUT + 1) * (cut != 0)).astype(np.int32),
         whole,
@@ -168,7 +168,7 @@ def sketch(texts: Texts, batch: ParsedBatch) -> Sketches:
         marked,
         Keys(endings[sure], sure.sum(axis=1, dtype=np.uint8)),
         Keys(endings[doubtful], doubtful.sum(axis=1, dtype=np.uint8)),
-        Keys(rungs, n_rungs.astype(np.uint8)),
+        ladders,
         (words <= LONGEST_ANSWER) & ~passed_on & (sure.sum(axis=1) == 1),
     )
     return Sketches(prefixes, words.astype(np.int32), _pieces(batch, table[:, _HASH], first))

@@ -9,7 +9,7 @@ from itertools import islice
 import numpy as np
 
 from textlasso.support import progress
-from textlasso.support.arrays import Bools, Ints
+from textlasso.support.arrays import Bools, Ints, ranges
 from textlasso.support.parallel import Workers
 from textlasso.text.batches import Texts, map_batches
 from textlasso.text.languages import spell
@@ -47,7 +47,7 @@ class Spellings:
         term_ids = term_ids.astype(self.term_ids.dtype)  # or all of ours would be converted
         starts = np.searchsorted(self.term_ids, term_ids)
         sizes = np.searchsorted(self.term_ids, term_ids, side="right") - starts
-        rows = np.repeat(starts - np.cumsum(sizes) + sizes, sizes) + np.arange(sizes.sum())
+        rows = ranges(starts, sizes)
         found = zip(
             map(spell, self.written[rows].decode()), self.counts[rows].tolist(), strict=True
         )

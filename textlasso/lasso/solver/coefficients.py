@@ -1,6 +1,6 @@
 """The fits along a path, which store only the columns that they use."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -27,6 +27,11 @@ class Path:
     def at(self, index: int | Ints) -> Floats:
         """`coef[index]`, without making the rest."""
         return widen(self.used_coef[index], self.used, self.width)
+
+    def first_columns(self, count: int) -> "Path":
+        """The same fits, showing only those columns' coefficients."""
+        end = np.searchsorted(self.used, count)
+        return replace(self, width=count, used=self.used[:end], used_coef=self.used_coef[:, :end])
 
 
 def widen(coef: Floats, columns: Ints, width: int) -> Floats:
